@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.18)
+project(threadtrace VERSION 0.1.0 LANGUAGES C)
+
+option(THREADTRACE_AGENT "Build the agent, which needs a JDK's headers" ON)
+option(THREADTRACE_TESTS "Build the tests" OFF)
+option(THREADTRACE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE THREADTRACE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -ffunction-sections -fdata-sections
+                    $<$<BOOL:${THREADTRACE_WERROR}>:-Werror>)
+add_link_options(-Wl,--gc-sections)
+
+# Static, so that a JVM that brings its own zstd or protobuf-c never meets ours.
+find_library(PROTOBUF_C_LIBRARY libprotobuf-c.a REQUIRED)
+find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
+
+add_subdirectory(proto)
+add_subdirectory(agent/core)
+if(THREADTRACE_AGENT AND EXISTS ${PROJECT_SOURCE_DIR}/agent/CMakeLists.txt)
+  add_subdirectory(agent)
+endif()
+if(EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+  add_subdirectory(tools)
+endif()
+if(THREADTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

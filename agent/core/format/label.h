@@ -1,0 +1,20 @@
+/* The fixed bytes that open every trace file: a zstd frame with the magic and the format version,
+ * then a skippable frame that lets a file be recognised and ranked without decoding it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct __attribute__((packed)) label {
+    uint8_t opening[36];
+    uint64_t run_id;
+    uint64_t start_unix_us;
+    uint32_t pid;
+    uint32_t segment; /* counts from 0 within a run */
+    uint8_t failed;   /* set in place once the run has had a failure */
+};
+
+/* A label whose other fields are zero. */
+struct label label_blank(void);
+/* False if the file does not open with a label of this format version. */
+bool label_read(int fd, struct label *label);

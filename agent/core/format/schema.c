@@ -1,0 +1,31 @@
+#include "core/format/schema.h"
+
+#include "core/base/arena.h"
+
+pb_event event_of(const void *body, uint64_t time_us)
+{
+    const ProtobufCMessageDescriptor *events = &threadtrace__event__descriptor;
+    pb_event event = PB_INIT(EVENT);
+    event.time_us = time_us;
+    event.steps = (pb_steps *)body; /* the bodies share one pointer */
+    for (unsigned i = 0; i < events->n_fields; i++)
+        if (events->fields[i].descriptor == ((const ProtobufCMessage *)body)->descriptor)
+            event.body_case = (Threadtrace__Event__BodyCase)events->fields[i].id;
+    return event;
+}
+
+const char *kind_name(uint32_t kind)
+{
+    static const char *const names[] = {
+        [KIND(NATIVE)] = "native",
+        [KIND(JAVA)] = "java",
+        [KIND(PRIMORDIAL)] = "primordial",
+        [KIND(MAIN)] = "main",
+        [KIND(GC)] = "gc",
+        [KIND(COMPILER)] = "compiler",
+        [KIND(VM)] = "vm",
+        [KIND(ATTACHED)] = "attached",
+        [KIND(AGENT)] = "agent",
+    };
+    return kind < COUNT_OF(names) ? names[kind] : "unknown";
+}

@@ -1,0 +1,32 @@
+/* Reads the limits on a process, and their use, from /proc and the cgroup files under a root
+ * folder. It calls no malloc and holds at most LIMITS_MAX_FDS descriptors, none between calls.
+ * A reader belongs to one thread at a time. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/format/schema.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define LIMITS_MAX_FDS 2
+
+enum limits_detail {
+    /* Enough to warn, and to explain a kill. Its cost does not grow with threads or processes,
+     * but for a count of mappings that it renews when that could matter. */
+    LIMITS_QUICK,
+    LIMITS_FULL, /* also who holds each budget, and the mappings by kind */
+};
+
+struct limits_reader;
+
+/* `root` is "" for the real one, and `pid` 0 for this process. Reads nothing yet. The reader
+ * takes all the memory it will need from `arena`. */
+struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t pid);
+/* Never NULL: what cannot be read is left unset. Good until the next call. */
+const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail detail);
+
+/* How much of the fullest limit is in use, from 0 to 100. */
+uint32_t limits_fullest_percent(const pb_limits *limits);
+/* How many more threads with such a stack fit under the nearest limit; UINT64_MAX if any number. */
+uint64_t limits_room_for_threads(const pb_limits *limits, uint64_t stack_bytes);

@@ -1,0 +1,271 @@
+/* The lives of threads, step by step. */
+#include "core/model/internal.h"
+
+#include <utlist.h>
+
+struct thread *model_thread(const struct model *model, uint32_t tid)
+{
+    struct thread *thread;
+    HASH_FIND(hh, model->by_tid, &tid, sizeof tid, thread);
+    return thread;
+}
+
+struct thread *model_unjoined(const struct model *model, uint64_t pthread)
+{
+    struct thread *thread;
+    HASH_FIND(hh, model->by_pthread, &pthread, sizeof pthread, thread);
+    return thread;
+}
+
+static void release_unless_needed(struct model *model, struct thread *thread)
+{
+    const pb_thread *is = &thread->is;
+    if (!is->ended || is->unjoined || is->live_at_failure || is->unjoined_at_failure)
+        return;
+    DL_DELETE(model->threads, thread);
+    model_set_name(model, &thread->is.name, "");
+    arena_free(model->arena, thread);
+}
+
+/* Enters the thread in the table that fits its state. False if there was no room. */
+static bool index_thread(struct model *model, struct thread *thread)
+{
+    struct arena *arena = model->arena;
+    if (thread->is.unjoined) {
+        HASH_ADD(hh, model->by_pthread, is.pthread, sizeof thread->is.pthread, thread);
+        thread->is.unjoined = model_kept(model, thread->hh.tbl) != NULL;
+    } else if (!thread->is.ended) {
+        HASH_ADD(hh, model->by_tid, is.tid, sizeof thread->is.tid, thread);
+        if (!model_kept(model, thread->hh.tbl))
+            return false;
+        model_origin(model, thread->is.origin)->live++;
+        model->live++;
+    }
+    return true;
+}
+
+static void unindex_thread(struct model *model, struct thread *thread)
+{
+    struct arena *arena = model->arena;
+    if (thread->is.unjoined) {
+        HASH_DEL(model->by_pthread, thread);
+    } else if (!thread->is.ended) {
+        HASH_DEL(model->by_tid, thread);
+        model_origin(model, thread->is.origin)->live--;
+        model->live--;
+    }
+    thread->is.ended = true;
+    thread->is.unjoined = false;
+}
+
+static void discard(struct model *model, struct thread *thread)
+{
+    unindex_thread(model, thread);
+    thread->is.live_at_failure = thread->is.unjoined_at_failure = false;
+    release_unless_needed(model, thread);
+}
+
+static struct thread *admit(struct model *model, const pb_thread *is)
+{
+    struct thread *thread = model_kept(model, arena_alloc(model->arena, sizeof *thread));
+    if (!thread)
+        return NULL;
+    thread->is = *is;
+    thread->is.origin = model_origin(model, is->origin)->is.id;
+    if (!index_thread(model, thread)) {
+        arena_free(model->arena, thread);
+        return NULL;
+    }
+    DL_APPEND(model->threads, thread);
+    return thread;
+}
+
+static void join(struct model *model, uint64_t pthread)
+{
+    struct thread *thread = model_unjoined(model, pthread);
+    if (thread) {
+        unindex_thread(model, thread);
+        release_unless_needed(model, thread);
+    }
+}
+
+static void end(struct model *model, struct thread *thread, uint64_t time_us, bool unjoined)
+{
+    pb_thread *is = &thread->is;
+    unindex_thread(model, thread);
+    is->end_us = time_us > is->start_us ? time_us : is->start_us;
+    is->bound = false;
+    pb_totals *totals = &model_origin(model, is->origin)->totals;
+    totals->ended++;
+    totals->lifetime_us += is->end_us - is->start_us;
+    totals->cpu_us += is->cpu_us;
+    if (unjoined) {
+        join(model, is->pthread);
+        is->unjoined = true;
+        index_thread(model, thread);
+    }
+    if (model->on_end)
+        model->on_end(model->on_end_context, thread);
+    release_unless_needed(model, thread);
+}
+
+/* A START for a tid in use: the thread was found a moment before it reported, or an END was lost.
+ */
+static void make_way(struct model *model, const struct step *step)
+{
+    struct thread *previous = model_thread(model, (uint32_t)step->tid);
+    if (previous && previous->is.flags == THREAD_FOUND) {
+        pb_totals *totals = &model_origin(model, previous->is.origin)->totals;
+        totals->created -= totals->created > 0;
+        discard(model, previous);
+    } else if (previous) {
+        end(model, previous, step->time_us, false);
+    }
+    join(model, step->pthread); /* a stack in use again was freed, however that went unseen */
+}
+
+static void start(struct model *model, const struct step *step)
+{
+    make_way(model, step);
+    pb_thread is = PB_INIT(THREAD);
+    is.tid = (uint32_t)step->tid;
+    is.kind = (uint32_t)step->kind;
+    is.flags = (uint32_t)step->flags;
+    is.parent_tid = (uint32_t)step->parent_tid;
+    is.origin = (uint32_t)step->origin;
+    is.pthread = step->pthread;
+    is.stack_address = step->stack_address;
+    is.stack_bytes = step->stack_bytes;
+    is.asked_bytes = step->asked_bytes;
+    is.guard_bytes = step->guard_bytes;
+    is.latency_us = step->latency_us;
+    is.start_us = step->time_us;
+    if (!admit(model, &is))
+        return;
+    struct origin *origin = model_origin(model, is.origin);
+    pb_totals *totals = &origin->totals;
+    if (!totals->created++)
+        totals->first_us = step->time_us;
+    totals->last_us = step->time_us;
+    totals->stack_bytes = step->stack_bytes;
+    if (origin->live > totals->peak_live)
+        totals->peak_live = origin->live;
+    if (model->live > model->peak_live)
+        model->peak_live = model->live;
+}
+
+static void name(struct model *model, struct thread *thread, const char *value)
+{
+    pb_totals *totals = &model_origin(model, thread->is.origin)->totals;
+    model_set_name(model, &thread->is.name, value);
+    if (!*totals->name || totals->created == 1)
+        model_set_name(model, &totals->name, value);
+}
+
+static void bind(struct model *model, struct thread *thread, const struct step *step)
+{
+    pb_thread *is = &thread->is;
+    /* When main returns, its thread attaches again only to wait. People know it as main. */
+    if (is->kind == KIND(MAIN) && is->java_id && !strcmp(step->name, "DestroyJavaVM"))
+        return;
+    if (is->kind == KIND(NATIVE) || is->kind == KIND(ATTACHED)) {
+        is->kind = KIND(ATTACHED);
+        model_origin(model, is->origin)->totals.attaches++;
+    }
+    is->bound = true;
+    is->java_id = step->java_id;
+    is->java_thread = step->java_thread;
+    is->role = (uint32_t)step->role;
+    is->pool = step->pool;
+    name(model, thread, step->name);
+}
+
+void model_step(struct model *model, const struct step *step)
+{
+    history_advance(model, step->time_us);
+    if (step->type == STEP(START)) {
+        start(model, step);
+        return;
+    }
+    if (step->type == STEP(JOIN)) {
+        join(model, step->pthread);
+        return;
+    }
+    struct thread *thread = model_thread(model, (uint32_t)step->tid);
+    if (!thread)
+        return;
+    switch (step->type) {
+    case STEP(BIND):
+        bind(model, thread, step);
+        break;
+    case STEP(END):
+        thread->is.cpu_us = step->cpu_us;
+        end(model, thread, step->time_us, step->unjoined != 0);
+        break;
+    case STEP(UNBIND):
+        thread->is.bound = false;
+        break;
+    case STEP(RENAME):
+        thread->is.kind = (uint32_t)step->kind;
+        name(model, thread, step->name);
+        break;
+    case STEP(ACTIVITY):
+        thread->is.state = (uint32_t)step->state;
+        thread->is.stack = (uint32_t)step->stack;
+        break;
+    case STEP(CPU):
+        thread->is.cpu_us = step->cpu_us;
+        break;
+    default:
+        break;
+    }
+}
+
+void threads_restore(struct model *model, const pb_thread *saved)
+{
+    pb_thread is = *saved;
+    is.base = (ProtobufCMessage){.descriptor = saved->base.descriptor};
+    is.name = (char *)protobuf_c_empty_string;
+    is.unjoined = is.unjoined && is.ended;
+    struct thread *previous = is.ended ? NULL : model_thread(model, is.tid);
+    if (previous)
+        discard(model, previous);
+    if (is.unjoined)
+        join(model, is.pthread);
+    struct thread *thread = admit(model, &is);
+    if (thread)
+        model_set_name(model, &thread->is.name, saved->name);
+}
+
+void threads_mark_failure(struct model *model, bool failed)
+{
+    for (struct thread *thread = model->threads, *next; thread; thread = next) {
+        next = thread->next;
+        thread->is.live_at_failure = failed && !thread->is.ended;
+        thread->is.unjoined_at_failure = failed && thread->is.unjoined;
+        release_unless_needed(model, thread);
+    }
+}
+
+void threads_mark_stale(struct model *model)
+{
+    for (struct thread *thread = model->threads; thread; thread = thread->next)
+        thread->stale = true;
+}
+
+/* A running thread that a checkpoint does not list ended in a gap in the trace. The checkpoint's
+ * totals have counted it already. */
+void threads_end_stale(struct model *model)
+{
+    for (struct thread *thread = model->threads, *next; thread; thread = next) {
+        next = thread->next;
+        if (!thread->stale)
+            continue;
+        if (!thread->is.ended && model->on_end) {
+            unindex_thread(model, thread);
+            thread->is.end_us = model->now_us;
+            model->on_end(model->on_end_context, thread);
+        }
+        discard(model, thread);
+    }
+}
