@@ -4,6 +4,7 @@ project(threadtrace VERSION 0.1.0 LANGUAGES C)
 option(THREADTRACE_AGENT "Build the agent, which needs a JDK's headers" ON)
 option(THREADTRACE_TESTS "Build the tests" OFF)
 option(THREADTRACE_WERROR "Treat compiler warnings as errors" OFF)
+set(THREADTRACE_JDKS /var/cache/threadtrace CACHE PATH "The folder of jdk8 to jdk25, for the tests")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
