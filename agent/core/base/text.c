@@ -29,8 +29,7 @@ void text_add(struct text *text, const char *format, ...)
     text->length += strlen(text->data + text->length);
 }
 
-/* The length of the character at `bytes`, or 0 if it is not valid UTF-8. */
-static size_t utf8_decode(const char *bytes, uint32_t *code)
+size_t utf8_decode(const char *bytes, uint32_t *code)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *at = (const unsigned char *)bytes;
@@ -52,7 +51,7 @@ static size_t utf8_decode(const char *bytes, uint32_t *code)
     return length;
 }
 
-static bool steers_terminal(uint32_t code)
+bool steers_terminal(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);

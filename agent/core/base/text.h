@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct text {
     char *data;
@@ -21,3 +22,6 @@ void text_add_visible(struct text *text, const char *name);
 
 /* Overwrites each byte that is not part of valid UTF-8 with '?'. */
 void utf8_repair(char *bytes);
+/* The length of the character at `bytes`, or 0 if it is not valid UTF-8. */
+size_t utf8_decode(const char *bytes, uint32_t *code);
+bool steers_terminal(uint32_t code);

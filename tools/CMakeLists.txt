@@ -1,0 +1,12 @@
+find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
+find_library(ZLIB_LIBRARY libz.a REQUIRED)
+
+# Everything but main, so that tests can link it.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(tt_tools STATIC ${sources})
+target_include_directories(tt_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tt_tools PUBLIC tt_core ${ZSTD_LIBRARY} ${JANSSON_LIBRARY} ${ZLIB_LIBRARY} m)
+
+add_executable(threadtrace main.c)
+target_link_libraries(threadtrace PRIVATE tt_tools)
+set_target_properties(threadtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,100 @@
+#include "cli/target.h"
+
+#include "cli/message.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool parse_pid(const char *word, pid_t *pid)
+{
+    char *end;
+    long number = strtol(word, &end, 10);
+    end += strspn(end, " \t\r\n");
+    *pid = (pid_t)number;
+    return !*end && number > 0 && number <= INT_MAX;
+}
+
+static FILE *open_proc(struct target *target, const char *name)
+{
+    char path[64];
+    snprintf(target->proc, sizeof target->proc, "/proc/%d", target->pid);
+    snprintf(path, sizeof path, "%s/%s", target->proc, name);
+    FILE *file = fopen(path, "re");
+    if (!file && (errno == EACCES || errno == EPERM))
+        complain("process %d is not ours to read: permission denied; run as its user or as root",
+                 target->pid);
+    else if (!file)
+        complain("no such process: %d", target->pid);
+    return file;
+}
+
+/* The second of a line's numbers. Of user and group ids, that is the effective one. */
+static unsigned long second_number(const char *value)
+{
+    return strtoul(value + strcspn(value, "\t"), NULL, 10);
+}
+
+static void take_status(struct target *target, const char *key, const char *value)
+{
+    const char *last_tab = strrchr(value, '\t');
+    if (!strcmp(key, "Name"))
+        snprintf(target->name, sizeof target->name, "%s", value);
+    else if (!strcmp(key, "State"))
+        target->state = *value;
+    else if (!strcmp(key, "Tgid"))
+        target->inner_pid = target->pid = (pid_t)strtol(value, NULL, 10);
+    else if (!strcmp(key, "NStgid") && last_tab)
+        target->inner_pid = (pid_t)strtol(last_tab, NULL, 10);
+    else if (!strcmp(key, "Uid"))
+        target->uid = (uid_t)second_number(value);
+    else if (!strcmp(key, "Gid"))
+        target->gid = (gid_t)second_number(value);
+    else if (!strcmp(key, "SigCgt"))
+        target->catches_sigquit = strtoull(value, NULL, 16) >> (SIGQUIT - 1) & 1;
+}
+
+static bool read_status(struct target *target)
+{
+    FILE *file = open_proc(target, "status");
+    if (!file)
+        return false;
+    for (char line[512]; fgets(line, sizeof line, file);) {
+        line[strcspn(line, "\n")] = '\0';
+        char *value = strstr(line, ":\t");
+        if (value) {
+            *value = '\0';
+            take_status(target, line, value + 2);
+        }
+    }
+    fclose(file);
+    if (target->state == 'Z')
+        complain("process %d (%s) has ended and is a zombie", target->pid, target->name);
+    return target->state != 'Z';
+}
+
+static bool runs_hotspot(struct target *target)
+{
+    FILE *file = open_proc(target, "maps");
+    if (!file)
+        return false;
+    bool found = false;
+    for (char line[PATH_MAX + 128]; !found && fgets(line, sizeof line, file);)
+        found = strstr(line, "/libjvm.so") && strstr(line, " r-xp ");
+    fclose(file);
+    if (!found)
+        complain("process %d (%s) is not a JVM: it has not loaded libjvm.so", target->pid,
+                 target->name);
+    return found;
+}
+
+bool target_find(const char *word, struct target *target)
+{
+    *target = (struct target){0};
+    if (parse_pid(word, &target->pid))
+        return read_status(target) && runs_hotspot(target);
+    complain("'%s' is not a process id", word);
+    return false;
+}

@@ -1,0 +1,20 @@
+/* A process named on the command line. Everything here reads /proc and sends no signal. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct target {
+    pid_t pid;
+    pid_t inner_pid; /* in its own pid namespace */
+    uid_t uid;       /* effective */
+    gid_t gid;
+    char name[64]; /* of its executable, as the kernel keeps it */
+    char state;    /* 'T' or 't' if it is stopped */
+    bool catches_sigquit;
+    char proc[32]; /* "/proc/PID" */
+};
+
+/* Finds a running HotSpot JVM that we may read. On false it has complained: the word is no pid, or
+ * the process is gone, is not ours to read, or is not a JVM. A thread's id finds its process. */
+bool target_find(const char *word, struct target *target);

@@ -1,0 +1,13 @@
+/* Says what a file is, when it is not a trace, and how to get a trace out of it. Each answer is a
+ * phrase to follow the file's name. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define FOREIGN_HEAD_BYTES 64
+
+/* NULL unless the first bytes are those of another known kind of file. */
+const char *foreign_describe(const uint8_t *head, size_t bytes);
+/* For a file in which a search found no trace. */
+const char *foreign_describe_unknown(const uint8_t *head, size_t bytes);

@@ -1,0 +1,46 @@
+/* From a trace to its model, in one pass. Memory does not grow with threads that have ended. */
+#pragma once
+
+#include "cli/moment.h"
+#include "core/model/model.h"
+#include "read/reader.h"
+
+/* Optional calls made while a trace is read. Events and steps come just before the model takes
+ * them; Steps events come only as steps. */
+struct trace_hooks {
+    void (*on_event)(void *context, const struct model *model, const pb_event *event);
+    void (*on_step)(void *context, const struct model *model, const struct step *step);
+    void (*on_end)(void *context, const struct model *model, const struct thread *thread);
+    void (*on_gap)(void *context, const struct model *model, const struct gap *gap);
+    /* After a run's last event. If another run follows in the input, it gets a new model. */
+    void (*on_run_end)(void *context, const struct model *model);
+    void *context;
+};
+
+struct trace_request {
+    struct source source;
+    /* The model ends at `until`, and its counts begin at `since` (see model_forget_past). */
+    struct moment since, until;
+    bool window_only; /* work out the two times for the hooks, but fold the whole trace */
+    struct trace_hooks hooks;
+};
+
+struct trace {
+    const char *name;    /* the path, or "standard input" */
+    struct model *model; /* of the last run in the input */
+    /* The window, in the model's time, once the process is known: 0 and UINT64_MAX if not set. */
+    uint64_t since_us, until_us;
+    uint32_t runs;
+    uint32_t first_segment;
+    uint64_t gaps, skipped_bytes, first_gap_offset; /* damage */
+    uint64_t cut_bytes;                             /* of a last frame that is not whole */
+    bool gzip_broken;
+    char error[512]; /* a phrase to follow the name */
+};
+
+/* On false, `error` says why and there is nothing to free. Reading stops early, with true, once
+ * stdout has failed. */
+bool trace_read(const struct trace_request *request, struct trace *trace);
+/* The same, but it complains of a failure, and of whatever was skipped. */
+bool trace_load(const struct trace_request *request, struct trace *trace);
+void trace_free(struct trace *trace);
