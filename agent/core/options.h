@@ -7,6 +7,8 @@
 #include <limits.h>
 #include <stdint.h>
 
+#define OPTIONS_DEFAULT_FILE "threadtrace-%p-%t.ttrace"
+
 struct options {
     char file[PATH_MAX];    /* may hold %p and %t */
     char metrics[PATH_MAX]; /* likewise; empty if off */
