@@ -9,7 +9,7 @@ target_include_directories(tt_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tt_support PUBLIC PkgConfig::TEST_LIBRARIES Threads::Threads m)
 target_compile_definitions(
   tt_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-                     JDKS_FOLDER="${THREADTRACE_JDKS}")
+                     CACHE_FOLDER="${THREADTRACE_CACHE}")
 
 # One Criterion binary, NAME_tests, from the C files under the folder NAME.
 function(add_suite name)

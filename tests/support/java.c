@@ -33,7 +33,7 @@ const char *native_path(const char *name)
 
 const char *jdk_home(int jdk)
 {
-    const char *installed = format("%s/jdk%d", JDKS_FOLDER, jdk);
+    const char *installed = cache_path(format("jdk%d", jdk));
     const char *nested = format("%s/lib/jvm", installed);
     const char *home = file_exists(nested) ? nested : installed;
     require(file_exists(format("%s/bin/java", home)), format("JDK %d in %s", jdk, installed));

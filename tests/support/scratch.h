@@ -15,6 +15,9 @@ const char *readable_copy(const char *path);
 /* The path of a file of the checkout, such as "proto/threadtrace.proto". */
 const char *source_path(const char *name);
 
+/* The path of something that the scripts installed, such as "node/node_modules". */
+const char *cache_path(const char *name);
+
 /* The contents, with a terminator added. `size_bytes` may be NULL. It reads /proc too. */
 char *file_read(const char *path, size_t *size_bytes);
 

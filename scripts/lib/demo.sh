@@ -1,0 +1,32 @@
+# Drives the leaking program of scripts/demo into RLIMIT_NPROC. Needs common.sh.
+# shellcheck shell=bash disable=SC2154
+
+# compile_demo FOLDER
+compile_demo() {
+    quietly javac --release 8 -g -d "$1" "$root"/scripts/demo/com/shop/*.java
+}
+
+# The tasks that already count against this user's limit.
+count_own_tasks() {
+    { grep -ls "^Uid:[[:space:]]*${UID}[[:space:]]" /proc/[0-9]*/task/*/status || true; } | wc -l
+}
+
+# run_demo AGENT TRACE. An rlimit binds only the process that has it, so nothing else is refused.
+run_demo() (
+    folder=$(mktemp -d /tmp/threadtrace-demo-XXXXXX)
+    trap 'rm -rf "$folder"' EXIT
+    compile_demo "$folder"
+    cp "$1" "$folder/libthreadtrace.so"
+    if ((EUID == 0)); then
+        # Root is exempt from the limit, so borrow a user that has no processes.
+        user=$((1800000000 + $$))
+        chown -R "$user" "$folder"
+        limited=(setpriv --reuid="$user" --regid="$user" --clear-groups prlimit --nproc=300)
+    else
+        limited=(prlimit --nproc=$((300 + 3 * $(count_own_tasks))))
+    fi
+    say "Running a program that leaks threads, under ${limited[*]: -2}"
+    env -C "$folder" "${limited[@]}" java -XX:+UseSerialGC \
+        -agentpath:"$folder/libthreadtrace.so=file=shop.ttrace" -cp . com.shop.Shop >&2
+    cp "$folder/shop.ttrace" "$2"
+)

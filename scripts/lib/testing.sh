@@ -1,0 +1,26 @@
+# Installs what the tests need and builds them. Needs common.sh, debian.sh and conda.sh.
+# shellcheck shell=bash disable=SC2154
+
+install_node_packages() {
+    local wanted
+    mapfile -t wanted < <(packages_of npm)
+    # Some builds of Node.js bring their own npm, and conflict with Debian's.
+    have npm || install_packages npm-client
+    once "$cache/node" "${wanted[*]}" \
+        quietly npm install --prefix "$cache/node" --ignore-scripts --no-audit "${wanted[@]}"
+}
+
+# configure_tests FOLDER [CMAKE OPTION...]
+configure_tests() {
+    configure "$@" -DTHREADTRACE_TESTS=ON -DTHREADTRACE_WERROR=ON -DTHREADTRACE_CACHE="$cache"
+}
+
+# prepare_tests [FURTHER GROUP OF PACKAGES...]
+prepare_tests() {
+    install_packages build test "$@"
+    install_jdks
+    install_node_packages
+    say "Building in $build_folder (at $SECONDS s)"
+    configure_tests "$build_folder"
+    build "$build_folder"
+}

@@ -1,0 +1,41 @@
+# The documents that are made at package time. Needs lib/common.sh.
+# shellcheck shell=bash disable=SC2154
+
+# The reference pages of docs/, with their links reduced to text.
+manual_page() {
+    {
+        printf '# NAME\n\nthreadtrace - %s\n\n' \
+            "$(sed -n 's/^Description: //p' "$root/scripts/package/control")"
+        sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g; s/^# .*/\U&/; $G' --separate \
+            "$root"/docs/{verbs,options}.md
+        printf '# SEE ALSO\n\nThe whole manual is in share/doc/threadtrace.\n'
+    } | lowdown -s -t man --out-no-smarty -M title=THREADTRACE -M section=1 -M "source=threadtrace $version"
+}
+
+# notice TITLE FILE
+notice() {
+    printf '\n======== %s ========\n\n' "$1"
+    cat "$2"
+}
+
+notices_of_parts() {
+    local file folder
+    for file in "$1"/notices/*; do
+        notice "${file##*/}" "$file"
+    done
+    for folder in /usr/share/doc/{uthash-dev,libxxhash-dev,node-d3*}; do
+        notice "${folder##*/}" "$folder/copyright"
+    done
+}
+
+# third_party_notices LIBRARIES_FOLDER
+third_party_notices() {
+    local parts licence
+    parts=$(notices_of_parts "$1")
+    echo "threadtrace's binaries contain parts of the works below, and parts of GCC's runtime"
+    echo "libraries, whose licence exception allows that without conditions."
+    echo "$parts"
+    for licence in /usr/share/common-licenses/*; do
+        ! grep -qE "$licence([^-.0-9]|\.?$)" <<<"$parts" || notice "$licence" "$licence"
+    done
+}

@@ -1,0 +1,72 @@
+#!/bin/bash
+# Usage: scripts/test.sh [STEP...]
+#
+# Installs what is missing, builds with warnings as errors and runs the steps, by default all:
+#   lint   clang-format, clang-tidy and shellcheck
+#   unit   the unit tests
+#   asan   the unit tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   tsan   the ring's stress test under ThreadSanitizer
+#   jvm    the tests on real JVMs
+. "$(dirname "$0")/lib/common.sh"
+. "$root/scripts/lib/debian.sh"
+. "$root/scripts/lib/conda.sh"
+. "$root/scripts/lib/testing.sh"
+
+step_lint() {
+    local sources
+    mapfile -t sources < <(find agent tools tests -name '*.[ch]' -o -name '*.cc')
+    clang-format --dry-run --Werror "${sources[@]}"
+    find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) -print0 |
+        xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+    printf '%s\n' "${sources[@]}" | grep -v '\.h$' |
+        xargs -P "$(nproc)" -n 4 clang-tidy -p "$build_folder" --quiet 2> >(drop_counts >&2)
+}
+
+drop_counts() {
+    grep -v ' warnings\? generated\.$' || true
+}
+
+step_unit() {
+    "$build_folder/tests/unit_tests"
+}
+
+# sanitized NAME SANITIZERS [CRITERION OPTION...]
+sanitized() {
+    local folder=$build_folder/$1 flags="-O1 -fsanitize=$2 -fno-sanitize-recover=all"
+    configure_tests "$folder" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS="$flags"
+    build "$folder" unit_tests
+    # Criterion passes a test whatever happens as its process exits, which is when leaks are
+    # found. So the reports go to files, and any report fails the step.
+    rm -f "$folder"/finding.*
+    local status=0 options=log_path=\"$folder/finding\"
+    # The sanitizers' fixed address ranges clash with the randomization of newer kernels.
+    ASAN_OPTIONS=$options UBSAN_OPTIONS=$options TSAN_OPTIONS=$options \
+        setarch --addr-no-randomize "$folder/tests/unit_tests" "${@:3}" || status=$?
+    ! cat "$folder"/finding.* 2>/dev/null || die "the sanitizer found the faults above"
+    return "$status"
+}
+
+step_asan() {
+    sanitized asan address,undefined
+}
+
+step_tsan() {
+    sanitized tsan thread --filter 'ring/*'
+}
+
+step_jvm() {
+    "$build_folder/tests/jvm_tests"
+}
+
+help_if_asked "$@"
+(($#)) || set -- lint unit asan tsan jvm
+for step; do
+    have "step_$step" || die "no step \"$step\"; see --help"
+done
+
+cd "$root"
+prepare_tests lint
+for step; do
+    say "$step (at $SECONDS s)"
+    "step_$step"
+done
