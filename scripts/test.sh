@@ -60,13 +60,10 @@ step_jvm() {
 
 help_if_asked "$@"
 (($#)) || set -- lint unit asan tsan jvm
-for step; do
-    have "step_$step" || die "no step \"$step\"; see --help"
-done
+check_steps "$@"
 
 cd "$root"
 prepare_tests lint
 for step; do
-    say "$step (at $SECONDS s)"
-    "step_$step"
+    run_step "$step"
 done

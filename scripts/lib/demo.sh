@@ -11,20 +11,26 @@ count_own_tasks() {
     { grep -ls "^Uid:[[:space:]]*${UID}[[:space:]]" /proc/[0-9]*/task/*/status || true; } | wc -l
 }
 
-# run_demo AGENT TRACE. An rlimit binds only the process that has it, so nothing else is refused.
+# Root is exempt from the limit, so it borrows this user, who has no processes.
+demo_user=$((1800000000 + $$))
+
+# Sets `limited` to a command prefix. An rlimit binds only the process that has it.
+choose_limit() {
+    if ((EUID == 0)); then
+        limited=(setpriv --reuid="$demo_user" --regid="$demo_user" --clear-groups prlimit --nproc=300)
+    else
+        limited=(prlimit --nproc=$((300 + 3 * $(count_own_tasks))))
+    fi
+}
+
+# run_demo AGENT TRACE
 run_demo() (
     folder=$(mktemp -d /tmp/threadtrace-demo-XXXXXX)
     trap 'rm -rf "$folder"' EXIT
     compile_demo "$folder"
     cp "$1" "$folder/libthreadtrace.so"
-    if ((EUID == 0)); then
-        # Root is exempt from the limit, so borrow a user that has no processes.
-        user=$((1800000000 + $$))
-        chown -R "$user" "$folder"
-        limited=(setpriv --reuid="$user" --regid="$user" --clear-groups prlimit --nproc=300)
-    else
-        limited=(prlimit --nproc=$((300 + 3 * $(count_own_tasks))))
-    fi
+    ((EUID != 0)) || chown -R "$demo_user" "$folder"
+    choose_limit
     say "Running a program that leaks threads, under ${limited[*]: -2}"
     env -C "$folder" "${limited[@]}" java -XX:+UseSerialGC \
         -agentpath:"$folder/libthreadtrace.so=file=shop.ttrace" -cp . com.shop.Shop >&2

@@ -24,3 +24,16 @@ prepare_tests() {
     configure_tests "$build_folder"
     build "$build_folder"
 }
+
+# A test script's steps are its functions step_NAME.
+check_steps() {
+    local step
+    for step; do
+        have "step_$step" || die "no step \"$step\"; see --help"
+    done
+}
+
+run_step() {
+    say "$1 (at $SECONDS s)"
+    "step_$1"
+}

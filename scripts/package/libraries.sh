@@ -7,6 +7,8 @@ source_packages=(libunwind protobuf-c libzstd jansson jattach)
 
 build_libunwind() {
     autoreconf --install --force
+    # Its aarch64 code mixes two context types of one layout, which GCC 14 would refuse.
+    local -x CFLAGS="$CFLAGS -Wno-error=incompatible-pointer-types"
     # With its exception interface it would displace libgcc's in a JNI library's C++.
     ./configure --host="$host" --prefix="$prefix" --disable-shared --with-pic \
         --disable-cxx-exceptions --disable-{coredump,ptrace,setjmp,tests,documentation} \
@@ -63,7 +65,7 @@ fetch_sources() {
 build_source_package() {
     local name=$1 work=$2
     dpkg-source --extract "$work/${name}_"*.dsc "$work/$name"
-    cd "$work/$name"
+    cd "$work/$name" || exit
     "build_$name"
     install -D -m 644 debian/copyright "$prefix/notices/$name $(dpkg-parsechangelog -S Version)"
 }
