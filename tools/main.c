@@ -20,9 +20,9 @@ static const struct verb *const verbs[] = {
 
     // &report_verb,
 
-    // &threads_verb,
+    &threads_verb,
 
-    // &dump_verb,
+    &dump_verb,
 
     // &export_verb,
 

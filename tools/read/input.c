@@ -77,7 +77,7 @@ struct input *input_open(const struct source *source, struct text *error)
     input->source = *source;
     input->fd = -1;
     if (!source->follow)
-        progress_begin(&input->progress);
+        progress_begin(&input->progress, source->streams_output);
     switch_to(input, fd);
     return input;
 }
@@ -134,7 +134,7 @@ static ssize_t read_raw(struct input *input, void *buffer, size_t capacity, bool
 {
     ssize_t count;
     do {
-        if (!input->is_file)
+        if (!input->is_file && input->source.streams_output)
             fflush(stdout); /* the read may block, and what came before it should be seen */
         count = read(input->fd, buffer, capacity);
     } while ((count < 0 && errno == EINTR) || (count == 0 && find_more(input, exited)));

@@ -8,9 +8,10 @@
 #include <sys/types.h>
 
 struct source {
-    const char *path;  /* "-" is standard input */
-    bool all_segments; /* begin with the run's oldest segment that lies beside the file */
-    bool follow;       /* at the end of the file, wait for more until the trace ends */
+    const char *path;    /* "-" is standard input */
+    bool all_segments;   /* begin with the run's oldest segment that lies beside the file */
+    bool follow;         /* at the end of the file, wait for more until the trace ends */
+    bool streams_output; /* the caller writes to stdout as it reads */
 };
 
 struct input;

@@ -8,10 +8,10 @@
 struct progress {
     uint64_t done_bytes, total_bytes;
     uint64_t next_ms; /* when to draw; 0 for never */
-    bool drawn;
+    bool by_cpu_time, drawn;
 };
 
-void progress_begin(struct progress *progress);
+void progress_begin(struct progress *progress, bool streams_output);
 /* Adds to the total, which stays 0 for a pipe. */
 void progress_expect(struct progress *progress, uint64_t bytes);
 void progress_advance(struct progress *progress, uint64_t bytes);

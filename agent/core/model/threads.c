@@ -124,9 +124,8 @@ static void make_way(struct model *model, const struct step *step)
     join(model, step->pthread); /* a stack in use again was freed, however that went unseen */
 }
 
-static void start(struct model *model, const struct step *step)
+pb_thread thread_of_start(const struct step *step)
 {
-    make_way(model, step);
     pb_thread is = PB_INIT(THREAD);
     is.tid = (uint32_t)step->tid;
     is.kind = (uint32_t)step->kind;
@@ -140,6 +139,13 @@ static void start(struct model *model, const struct step *step)
     is.guard_bytes = step->guard_bytes;
     is.latency_us = step->latency_us;
     is.start_us = step->time_us;
+    return is;
+}
+
+static void start(struct model *model, const struct step *step)
+{
+    make_way(model, step);
+    pb_thread is = thread_of_start(step);
     if (!admit(model, &is))
         return;
     struct origin *origin = model_origin(model, is.origin);
