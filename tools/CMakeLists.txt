@@ -1,3 +1,4 @@
+find_package(Threads REQUIRED)
 find_library(JANSSON_LIBRARY libjansson.a REQUIRED)
 find_library(ZLIB_LIBRARY libz.a REQUIRED)
 
@@ -5,7 +6,7 @@ find_library(ZLIB_LIBRARY libz.a REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(tt_tools STATIC ${sources})
 target_include_directories(tt_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tt_tools PUBLIC tt_core ${ZSTD_LIBRARY} ${JANSSON_LIBRARY} ${ZLIB_LIBRARY} m)
+target_link_libraries(tt_tools PUBLIC tt_core ${ZSTD_LIBRARY} ${JANSSON_LIBRARY} ${ZLIB_LIBRARY} m Threads::Threads)
 
 add_executable(threadtrace main.c)
 target_link_libraries(threadtrace PRIVATE tt_tools)

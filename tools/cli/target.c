@@ -1,6 +1,7 @@
 #include "cli/target.h"
 
 #include "cli/message.h"
+#include "core/limits/tasks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,12 +18,16 @@ static bool parse_pid(const char *word, pid_t *pid)
     return !*end && number > 0 && number <= INT_MAX;
 }
 
-static FILE *open_proc(struct target *target, const char *name)
+static FILE *open_proc(const struct target *target, const char *name)
 {
     char path[64];
-    snprintf(target->proc, sizeof target->proc, "/proc/%d", target->pid);
-    snprintf(path, sizeof path, "%s/%s", target->proc, name);
-    FILE *file = fopen(path, "re");
+    snprintf(path, sizeof path, "/proc/%d/%s", target->pid, name);
+    return fopen(path, "re");
+}
+
+static FILE *open_or_complain(const struct target *target, const char *name)
+{
+    FILE *file = open_proc(target, name);
     if (!file && (errno == EACCES || errno == EPERM))
         complain("process %d is not ours to read: permission denied; run as its user or as root",
                  target->pid);
@@ -30,7 +35,6 @@ static FILE *open_proc(struct target *target, const char *name)
         complain("no such process: %d", target->pid);
     return file;
 }
-
 /* The second of a line's numbers. Of user and group ids, that is the effective one. */
 static unsigned long second_number(const char *value)
 {
@@ -58,7 +62,7 @@ static void take_status(struct target *target, const char *key, const char *valu
 
 static bool read_status(struct target *target)
 {
-    FILE *file = open_proc(target, "status");
+    FILE *file = open_or_complain(target, "status");
     if (!file)
         return false;
     for (char line[512]; fgets(line, sizeof line, file);) {
@@ -70,26 +74,63 @@ static bool read_status(struct target *target)
         }
     }
     fclose(file);
+    snprintf(target->proc, sizeof target->proc, "/proc/%d", target->pid);
     if (target->state == 'Z')
         complain("process %d (%s) has ended and is a zombie", target->pid, target->name);
     return target->state != 'Z';
 }
 
-static bool runs_hotspot(struct target *target)
+static bool find_mapping(FILE *maps, const char *part, char path[PATH_MAX])
 {
-    FILE *file = open_proc(target, "maps");
-    if (!file)
-        return false;
     bool found = false;
-    for (char line[PATH_MAX + 128]; !found && fgets(line, sizeof line, file);)
-        found = strstr(line, "/libjvm.so") && strstr(line, " r-xp ");
-    fclose(file);
-    if (!found)
-        complain("process %d (%s) is not a JVM: it has not loaded libjvm.so", target->pid,
-                 target->name);
+    for (char line[PATH_MAX + 128]; !found && fgets(line, sizeof line, maps);) {
+        found = strstr(line, part);
+        const char *start = line + strcspn(line, "/");
+        if (found)
+            snprintf(path, PATH_MAX, "%.*s", (int)strcspn(start, "\n"), start);
+    }
+    fclose(maps);
     return found;
 }
 
+static bool runs_hotspot(const struct target *target)
+{
+    char path[PATH_MAX];
+    FILE *maps = open_or_complain(target, "maps");
+    if (!maps)
+        return false;
+    if (find_mapping(maps, "/libjvm.so", path))
+        return true;
+    complain("process %d (%s) is not a JVM: it has not loaded libjvm.so", target->pid,
+             target->name);
+    return false;
+}
+
+bool target_mapping(const struct target *target, const char *part, char path[PATH_MAX])
+{
+    FILE *maps = open_proc(target, "maps");
+    return maps && find_mapping(maps, part, path);
+}
+
+struct name_search {
+    const char *process, *name;
+    bool found;
+};
+
+static void compare_name(void *context, uint32_t tid)
+{
+    struct name_search *search = context;
+    char name[TASK_NAME_BYTES];
+    if (!search->found && task_name(search->process, tid, name))
+        search->found = !strcmp(name, search->name);
+}
+
+bool target_has_thread(const struct target *target, const char *name)
+{
+    struct name_search search = {target->proc, name, false};
+    tasks_each(target->proc, compare_name, &search);
+    return search.found;
+}
 bool target_find(const char *word, struct target *target)
 {
     *target = (struct target){0};

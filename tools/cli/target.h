@@ -1,6 +1,7 @@
 /* A process named on the command line. Everything here reads /proc and sends no signal. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -18,3 +19,8 @@ struct target {
 /* Finds a running HotSpot JVM that we may read. On false it has complained: the word is no pid, or
  * the process is gone, is not ours to read, or is not a JVM. A thread's id finds its process. */
 bool target_find(const char *word, struct target *target);
+
+/* The path, as the process sees it, of its first mapped file whose path holds `part`. */
+bool target_mapping(const struct target *target, const char *part, char path[PATH_MAX]);
+/* `name` is the kernel's, so 15 bytes at most. */
+bool target_has_thread(const struct target *target, const char *name);

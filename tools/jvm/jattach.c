@@ -1,0 +1,111 @@
+#include "jvm/jattach.h"
+
+#include "core/base/text.h"
+#include "jvm/installed.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PATIENCE_SECONDS 60
+#define RESPONSE "JVM response code = "
+#define RETURN_CODE "return code: "
+
+/* Returns 0 or an errno. Both of the child's outputs go to `*output`. */
+static int spawn(char *const *command, pid_t *child, int *output)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    int error = posix_spawnp(child, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (error)
+        close(ends[0]);
+    *output = ends[0];
+    return error;
+}
+
+/* False if the child took too long, and was killed. */
+static bool collect(pid_t child, int output, char *buffer, size_t capacity)
+{
+    struct pollfd readable = {.fd = output, .events = POLLIN};
+    size_t length = 0;
+    ssize_t count = 1;
+    while (count > 0 && poll(&readable, 1, PATIENCE_SECONDS * 1000) > 0) {
+        count = read(output, buffer + length, capacity - 1 - length);
+        length += count > 0 ? (size_t)count : 0;
+    }
+    buffer[length] = '\0';
+    close(output);
+    if (count > 0)
+        kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    return count <= 0;
+}
+
+static void add_as_one_line(struct text *text, char *lines)
+{
+    char *rest;
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        text_add(text, " %s", line);
+}
+
+/* The JVM's response is a line with its own status, then the agent's result, which JDK 9 and later
+ * introduce, or else a message. */
+static void interpret(char *output, struct answer *answer, struct text *text)
+{
+    char *response = strstr(output, RESPONSE);
+    if (!response) {
+        text_add(text, "jattach says:");
+        add_as_one_line(text, output);
+        return;
+    }
+    char *rest;
+    long status = strtol(response + strlen(RESPONSE), &rest, 10);
+    rest += strspn(rest, "\n");
+    char *result =
+        strncmp(rest, RETURN_CODE, strlen(RETURN_CODE)) ? rest : rest + strlen(RETURN_CODE);
+    answer->outcome =
+        status == 0 && isdigit((unsigned char)result[*result == '-']) ? ANSWERED : NOT_LOADED;
+    answer->result = (int)strtol(result, NULL, 10);
+    text_add(text, "it would not load the agent%s", *rest ? ":" : "");
+    add_as_one_line(text, rest);
+}
+
+void jattach_load(pid_t pid, const char *library, const char *options, struct answer *answer)
+{
+    *answer = (struct answer){.outcome = UNREACHED};
+    struct text text = text_over(answer->text, sizeof answer->text);
+    char number[16];
+    snprintf(number, sizeof number, "%d", pid);
+    char bundled[PATH_MAX];
+    const char *program =
+        installed_path("../libexec/threadtrace/jattach", bundled) ? bundled : "jattach";
+    const char *const command[] = {program, number, "load", library, "true", options, NULL};
+    pid_t child = 0;
+    int output = -1;
+    char printed[8192];
+    int error = spawn((char *const *)command, &child, &output);
+    if (error == ENOENT)
+        text_add(&text, "jattach is not on PATH (on Debian, apt-get install jattach)");
+    else if (error)
+        text_add(&text, "cannot run jattach: %s", strerror(error));
+    else if (!collect(child, output, printed, sizeof printed))
+        text_add(&text, "it did not answer in %d s, and may yet carry out the request",
+                 PATIENCE_SECONDS);
+    else
+        interpret(printed, answer, &text);
+}

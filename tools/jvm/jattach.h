@@ -1,0 +1,17 @@
+/* Runs `jattach PID load`, and reads what it prints. Its exit status cannot tell a library that
+ * did not load from one that did. */
+#pragma once
+
+#include <sys/types.h>
+
+struct answer {
+    enum {
+        ANSWERED,   /* Agent_OnAttach returned `result` */
+        NOT_LOADED, /* the JVM would not load the library; `text` says why */
+        UNREACHED,  /* likewise */
+    } outcome;
+    int result;
+    char text[1024];
+};
+
+void jattach_load(pid_t pid, const char *library, const char *options, struct answer *answer);
