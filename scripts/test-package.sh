@@ -114,7 +114,7 @@ step_aarch64() {
 step_jvm() {
     prepare_tests
     CI=true THREADTRACE_TEST_AGENT=$packaged/lib/libthreadtrace.so \
-        THREADTRACE_TEST_TOOL=$packaged/bin/threadtrace "$build_folder/tests/jvm_tests"
+        THREADTRACE_TEST_TOOL=$packaged/bin/threadtrace criterion "$build_folder/tests/jvm_tests"
 }
 
 help_if_asked "$@"

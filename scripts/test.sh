@@ -14,6 +14,7 @@
 
 step_lint() {
     local sources
+    install_packages lint
     mapfile -t sources < <(find agent tools tests -name '*.[ch]' -o -name '*.cc')
     clang-format --dry-run --Werror "${sources[@]}"
     find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) -print0 |
@@ -27,7 +28,7 @@ drop_counts() {
 }
 
 step_unit() {
-    "$build_folder/tests/unit_tests"
+    criterion "$build_folder/tests/unit_tests"
 }
 
 # sanitized NAME SANITIZERS [CRITERION OPTION...]
@@ -41,7 +42,7 @@ sanitized() {
     local status=0 options=log_path=\"$folder/finding\"
     # The sanitizers' fixed address ranges clash with the randomization of newer kernels.
     ASAN_OPTIONS=$options UBSAN_OPTIONS=$options TSAN_OPTIONS=$options \
-        setarch --addr-no-randomize "$folder/tests/unit_tests" "${@:3}" || status=$?
+        criterion setarch --addr-no-randomize "$folder/tests/unit_tests" "${@:3}" || status=$?
     ! cat "$folder"/finding.* 2>/dev/null || die "the sanitizer found the faults above"
     return "$status"
 }
@@ -55,7 +56,7 @@ step_tsan() {
 }
 
 step_jvm() {
-    "$build_folder/tests/jvm_tests"
+    criterion "$build_folder/tests/jvm_tests"
 }
 
 help_if_asked "$@"
@@ -63,7 +64,7 @@ help_if_asked "$@"
 check_steps "$@"
 
 cd "$root"
-prepare_tests lint
+prepare_tests
 for step; do
     run_step "$step"
 done

@@ -15,9 +15,8 @@ configure_tests() {
     configure "$@" -DTHREADTRACE_TESTS=ON -DTHREADTRACE_WERROR=ON -DTHREADTRACE_CACHE="$cache"
 }
 
-# prepare_tests [FURTHER GROUP OF PACKAGES...]
 prepare_tests() {
-    install_packages build test "$@"
+    install_packages build test
     install_jdks
     install_node_packages
     say "Building in $build_folder (at $SECONDS s)"
@@ -36,4 +35,10 @@ check_steps() {
 run_step() {
     say "$1 (at $SECONDS s)"
     "step_$1"
+}
+
+# Runs a Criterion binary, for which finding no test at all would be a success.
+criterion() {
+    "$@" 2>&1 | tee "$build_folder/criterion.log" &&
+        grep -q 'Synthesis: Tested: [1-9]' "$build_folder/criterion.log" || return
 }

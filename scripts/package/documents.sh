@@ -6,10 +6,10 @@ manual_page() {
     {
         printf '# NAME\n\nthreadtrace - %s\n\n' \
             "$(sed -n 's/^Description: //p' "$root/scripts/package/control")"
-        sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g; s/^# .*/\U&/; $G' --separate \
-            "$root"/docs/{verbs,options}.md
-        printf '# SEE ALSO\n\nThe whole manual is in share/doc/threadtrace.\n'
-    } | lowdown -s -t man --out-no-smarty -M title=THREADTRACE -M section=1 -M "source=threadtrace $version"
+        sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g; s/^# .*/\n\U&/' "$root"/docs/{verbs,options}.md
+        printf '\n# SEE ALSO\n\nThe whole manual is in share/doc/threadtrace.\n'
+    } | lowdown -s -t man --out-no-smarty \
+        -M title=THREADTRACE -M section=1 -M "source=threadtrace $version"
 }
 
 # notice TITLE FILE
