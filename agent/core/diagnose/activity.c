@@ -1,0 +1,116 @@
+/* What a site's threads were doing when they were sampled: idle, or stuck, and where. */
+#include "core/diagnose/internal.h"
+
+/* JVMTI's thread state bits, most telling first. */
+static const struct {
+    uint32_t bit;
+    const char *doing;
+} states[] = {
+    {0x400, "blocked on a lock"},
+    {0x40, "sleeping"},
+    {0x80, "waiting"},
+    {0x400000, "in native code or I/O"},
+};
+
+enum sign {
+    SIGN_NONE,
+    SIGN_IDLE,
+    SIGN_QUEUE, /* idle, unless a pool's task is doing the waiting */
+    SIGN_TASK,
+};
+
+static const struct {
+    const char *class_part, *method;
+    enum sign sign;
+} signs[] = {
+    {"ThreadPoolExecutor", "getTask", SIGN_IDLE},
+    {"ThreadPoolExecutor", "runWorker", SIGN_TASK},
+    {"ForkJoinPool", "awaitWork", SIGN_IDLE},
+    {"ForkJoinTask", "doExec", SIGN_TASK},
+    {"QueuedThreadPool", "idleJobPoll", SIGN_IDLE},
+    {"EventExecutor", "takeTask", SIGN_IDLE},
+    {"sun.nio.ch.SelectorImpl", "select", SIGN_IDLE},
+    {"netty.channel.epoll.Native", "epollWait", SIGN_IDLE},
+    {"Queue", "take", SIGN_QUEUE},
+    {"Queue", "poll", SIGN_QUEUE},
+    {"Deque", "take", SIGN_QUEUE},
+};
+
+/* The frames in which a worker waits with no task above it. */
+static bool is_worker_loop(const struct model *model, uint32_t id)
+{
+    const pb_frame *frame = model_frame(model, id);
+    const char *class_name = model_text(model, frame->class_name);
+    return !strcmp(class_name, "java.util.TimerThread") ||
+           !strcmp(class_name, "java.util.concurrent.ForkJoinPool");
+}
+
+static enum sign sign_of(const struct model *model, uint32_t id)
+{
+    const pb_frame *frame = model_frame(model, id);
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (!strcmp(model_text(model, frame->method), signs[i].method) &&
+            strstr(model_text(model, frame->class_name), signs[i].class_part))
+            return signs[i].sign;
+    return SIGN_NONE;
+}
+
+static bool is_idle(const struct grouping *grouping, const struct thread *thread)
+{
+    const pb_stack *stack = model_stack(grouping->model, thread->is.stack);
+    bool on_queue = false;
+    bool only_plumbing = true;
+    for (size_t i = 0; i < stack->n_frame; i++) {
+        uint32_t frame = stack->frame[i];
+        enum sign sign = sign_of(grouping->model, frame);
+        if (sign == SIGN_IDLE || (only_plumbing && is_worker_loop(grouping->model, frame)))
+            return true;
+        if (sign == SIGN_TASK)
+            return false;
+        on_queue |= sign == SIGN_QUEUE;
+        only_plumbing &= code_owner(grouping->code, frame) <= OWNER_JDK;
+    }
+    return on_queue && !stack->truncated;
+}
+
+static const char *doing_of(const struct thread *thread)
+{
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        if (thread->is.state & states[i].bit)
+            return states[i].doing;
+    return "running";
+}
+
+static uint32_t frame_of(const struct grouping *grouping, const struct thread *thread)
+{
+    return code_best_frame(grouping->code, thread->is.stack, OWNER_USER);
+}
+
+static bool is_busy(const struct grouping *grouping, const struct thread *thread)
+{
+    return thread->is.state && !is_idle(grouping, thread);
+}
+
+/* A majority vote finds the commonest place in one pass; a second counts who is there. */
+void activity_summarise(const struct grouping *grouping, struct site *site)
+{
+    struct activity *activity = &site->activity;
+    size_t lead = 0;
+    for (size_t i = 0; i < site->live; i++) {
+        const struct thread *thread = site->threads[i];
+        activity->sampled += thread->is.state != 0;
+        if (!is_busy(grouping, thread)) {
+            activity->idle += thread->is.state != 0;
+            continue;
+        }
+        if (!lead) {
+            activity->example = thread;
+            activity->frame = frame_of(grouping, thread);
+            activity->doing = doing_of(thread);
+        }
+        lead = frame_of(grouping, thread) == activity->frame ? lead + 1 : lead - 1;
+    }
+    for (size_t i = 0; activity->example && i < site->live; i++)
+        activity->alike += is_busy(grouping, site->threads[i]) &&
+                           frame_of(grouping, site->threads[i]) == activity->frame;
+}

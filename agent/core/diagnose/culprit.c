@@ -1,0 +1,164 @@
+/* Describes the culprit, and the code that met the failure. */
+#include "core/diagnose/writer.h"
+
+#define MAX_CALLERS 2
+
+/* The frames around the site's line. */
+struct surroundings {
+    const struct code *code;
+    uint32_t line;
+    bool passed;
+    uint32_t callee; /* the innermost frame of a library on the way to the thread */
+    uint32_t entry;  /* the frame that the line calls, if it is a library's or a native method */
+    uint32_t callers[MAX_CALLERS];
+    size_t caller_count;
+};
+
+static void survey(void *context, uint32_t frame)
+{
+    struct surroundings *around = context;
+    enum owner owner = code_owner(around->code, frame);
+    if (around->passed) {
+        if (owner >= code_owner(around->code, around->line) && around->caller_count < MAX_CALLERS)
+            around->callers[around->caller_count++] = frame;
+    } else if (frame == around->line) {
+        around->passed = true;
+    } else if (owner >= OWNER_LIBRARY) {
+        around->callee = around->callee ? around->callee : frame;
+        around->entry = frame;
+    }
+}
+
+static struct surroundings surroundings_of(const struct diagnosis *diagnosis,
+                                           const struct site *site)
+{
+    const struct grouping *grouping = diagnosis->grouping;
+    struct surroundings around = {.code = grouping->code,
+                                  .line = grouping->places[site->origin->is.id].frame};
+    site_each_frame(diagnosis, site, survey, &around);
+    return around;
+}
+
+static void write_frame(struct writer *writer, const char *lead, uint32_t frame)
+{
+    if (!frame)
+        return;
+    struct text *out = writer_begin(writer, "");
+    text_add(out, "%s ", lead);
+    model_describe_frame(writer->model, frame, out);
+}
+
+static void write_native_call(struct writer *writer, const struct site *site, uint32_t anchor)
+{
+    const struct model *model = writer->model;
+    uint32_t routine = site->origin->is.routine;
+    if (routine != code_native_frame(model, site->origin))
+        write_frame(writer, "start routine", routine);
+    const pb_stack *stack = model_stack(model, model_origin(model, anchor)->is.java_stack);
+    if (stack->n_frame && model_frame(model, stack->frame[0])->line < 0)
+        write_frame(writer, "through", stack->frame[0]);
+}
+
+static void write_path(struct writer *writer, const struct site *site)
+{
+    const struct grouping *grouping = writer->diagnosis->grouping;
+    const struct place *place = &grouping->places[site->origin->is.id];
+    struct surroundings around = surroundings_of(writer->diagnosis, site);
+    if (site->kind != KIND(JAVA))
+        write_native_call(writer, site, place->anchor);
+    if (!around.passed)
+        return;
+    bool inherited = place->anchor != site->origin->is.id;
+    write_frame(writer, "which calls", around.entry);
+    if (around.callee != around.entry)
+        write_frame(writer, inherited ? "whose thread starts more in" : "which starts them in",
+                    around.callee);
+    for (size_t i = 0; i < around.caller_count; i++)
+        write_frame(writer, "called from", around.callers[i]);
+}
+
+static const char *simple_name(const char *class_name)
+{
+    const char *dot = strrchr(class_name, '.');
+    return dot ? dot + 1 : class_name;
+}
+
+static void write_growth(struct writer *writer, const struct site *site)
+{
+    struct text *out = writer_begin(writer, "");
+    if (*site->pool_class)
+        text_add(out, "%s workers", simple_name(site->pool_class));
+    else
+        text_add(out, site->kind == KIND(JAVA) ? "threads" : "native threads");
+    if (*site->name_pattern)
+        text_add(out, " named \"%s\"", site->name_pattern);
+    if (site->growth_per_minute <= 0)
+        return;
+    text_add(out, ", +%s since ", rate_words(site->growth_per_minute).text);
+    writer_add_clock(writer, site->growing_since_us);
+}
+
+static void write_activity(struct writer *writer, const struct activity *activity)
+{
+    if (!activity->alike || activity->alike * 4 < activity->sampled)
+        return;
+    struct text *out = writer_begin(writer, "Doing");
+    text_add(out, "%u of %u sampled are %s", activity->alike, activity->sampled, activity->doing);
+    if (!activity->frame)
+        return;
+    text_add(out, " at ");
+    model_describe_frame(writer->model, activity->frame, out);
+    const struct code *code = writer->diagnosis->grouping->code;
+    uint32_t inner = code_best_frame(code, activity->example->is.stack, OWNER_LIBRARY);
+    const pb_stack *stack = model_stack(writer->model, activity->example->is.stack);
+    for (size_t i = 0; i < stack->n_frame && stack->frame[i] != activity->frame; i++) {
+        if (stack->frame[i] == inner) {
+            write_frame(writer, "inside", inner);
+            break;
+        }
+    }
+}
+
+void write_culprit(struct writer *writer, const char *heading, const struct site *site)
+{
+    text_add(writer_begin(writer, heading), "%s", site->label);
+    bool seen = origin_has_stacks(site->origin);
+    if (seen || site->growth_per_minute > 0)
+        write_growth(writer, site);
+    if (seen)
+        write_path(writer, site);
+    if (seen && site->by_name)
+        text_add(writer_begin(writer, ""),
+                 "%s of them have no recorded stack, and were matched by name or pool",
+                 count_words(site->by_name).text);
+    write_activity(writer, &site->activity);
+}
+
+void write_thrower(struct writer *writer)
+{
+    const struct diagnosis *diagnosis = writer->diagnosis;
+    const struct site *thrower = diagnosis->thrower;
+    if (!thrower)
+        return;
+    bool threw = model_origin(writer->model, writer->model->failure->origin)->is.kind == KIND(JAVA);
+    struct text *out = writer_begin(writer, threw ? "Thrown" : "Refused");
+    if (thrower == diagnosis->culprit) {
+        text_add(out, "at the same place");
+        return;
+    }
+    /* Its own line, not a parent's, is what the error's stack trace shows. */
+    const struct origin *origin = model_origin(writer->model, writer->model->failure->origin);
+    uint32_t frame = code_best_frame(diagnosis->grouping->code, origin->is.java_stack, OWNER_USER);
+    if (threw && frame)
+        model_describe_frame(writer->model, frame, out);
+    else
+        text_add(out, "%s", thrower->label);
+    if (diagnosis->bystander)
+        text_add(out, ", a bystander: it holds %s thread%s",
+                 thrower->live ? count_words(thrower->live).text : "no", plural(thrower->live));
+}
+
+bool culprit_calls_library(const struct diagnosis *diagnosis)
+{
+    return diagnosis->culprit->application && surroundings_of(diagnosis, diagnosis->culprit).entry;
+}

@@ -1,0 +1,155 @@
+#include "core/diagnose/growth.h"
+
+#include "core/diagnose/internal.h"
+
+#define SLICES 16
+#define MIN_BUSY_SLICES 4
+#define MIN_SUSTAINED_US 200000
+#define MIN_SUSTAINED_GAP_US 1000 /* a loop that does nothing but start threads is faster */
+#define MIN_PAUSE_US 10000
+#define PAUSES_IN_SPAN 200 /* a gap is a pause if no more than this many fit in the span */
+#define MIN_STEPS 3
+#define MIN_STEP_THREADS 2
+
+static void add_presence(const struct model *model, const struct thread *thread, int64_t weight,
+                         int64_t changes[HISTORY_POINTS + 1])
+{
+    uint64_t from = less_by(thread->is.start_us, 1) / model->history_step_us;
+    uint64_t to =
+        thread->is.ended ? less_by(thread->is.end_us, 1) / model->history_step_us : HISTORY_POINTS;
+    changes[from < HISTORY_POINTS ? from : HISTORY_POINTS] += weight;
+    changes[to < HISTORY_POINTS ? to : HISTORY_POINTS] -= weight;
+}
+
+/* The model keeps history by origin, so threads that were placed one by one are moved here. */
+static void add_moved_threads(const struct grouping *grouping, const struct group *group,
+                              int64_t changes[HISTORY_POINTS + 1])
+{
+    for (size_t i = 0; i < group->site.live; i++)
+        if (grouping->places[group->site.threads[i]->is.origin].group != group)
+            add_presence(grouping->model, group->site.threads[i], 1, changes);
+    if (!group->lends)
+        return;
+    model_for_each_thread (grouping->model, thread)
+        if (is_live(grouping, thread) && grouping->places[thread->is.origin].group == group &&
+            group_of_thread(grouping, thread) != group)
+            add_presence(grouping->model, thread, -1, changes);
+}
+
+void site_history(const struct diagnosis *diagnosis, const struct site *site,
+                  uint32_t history[HISTORY_POINTS])
+{
+    const struct grouping *grouping = diagnosis->grouping;
+    const struct group *group = group_of_site(site);
+    memset(history, 0, HISTORY_POINTS * sizeof *history);
+    for (uint32_t next = group->first_origin; next; next = grouping->places[next - 1].next_origin) {
+        const uint32_t *points = model_origin(grouping->model, next - 1)->history;
+        for (size_t i = 0; points && i < grouping->model->history_count; i++)
+            history[i] += points[i];
+    }
+    int64_t changes[HISTORY_POINTS + 1] = {0};
+    add_moved_threads(grouping, group, changes);
+    int64_t moved = 0;
+    for (size_t i = 0; i < grouping->model->history_count; i++) {
+        moved += changes[i];
+        history[i] = history[i] + moved > 0 ? (uint32_t)(history[i] + moved) : 0;
+    }
+}
+
+/* When threads could last be had. A leak that filled a limit long ago has not gone quiet. */
+static uint64_t last_free_us(const struct diagnosis *diagnosis)
+{
+    const struct model *model = diagnosis->model;
+    if (!diagnosis->at_failure)
+        return diagnosis->time_us;
+    for (uint32_t i = 0; i < model->history_count; i++)
+        if (model->failure_history[i] && i * model->history_step_us < model->run_first_us)
+            return i * model->history_step_us;
+    return model->run_first_us;
+}
+
+static void measure_pace(const struct thread *const *threads, size_t count, struct growth *growth)
+{
+    uint64_t from_us = threads[0]->is.start_us;
+    uint64_t paused_us = 0;
+    uint32_t pauses = 0;
+    uint32_t busy_slices = 0;
+    size_t late = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t start_us = threads[i]->is.start_us;
+        uint64_t gap_us = i ? less_by(start_us, threads[i - 1]->is.start_us) : 0;
+        if (gap_us > growth->longest_gap_us)
+            growth->longest_gap_us = gap_us;
+        if (gap_us >= MIN_PAUSE_US && gap_us >= growth->span_us / PAUSES_IN_SPAN) {
+            paused_us += gap_us;
+            pauses++;
+        }
+        uint64_t slice = less_by(start_us, from_us) / (growth->span_us / SLICES + 1);
+        busy_slices |= 1U << (slice % SLICES);
+        late += slice >= SLICES / 2;
+    }
+    if (pauses + 1 >= MIN_STEPS && count >= (pauses + 1) * MIN_STEP_THREADS &&
+        paused_us >= growth->span_us / 4 * 3)
+        growth->steps = pauses + 1;
+    growth->sustained = __builtin_popcount(busy_slices) >= MIN_BUSY_SLICES && late >= count / 6 &&
+                        growth->span_us >= MIN_SUSTAINED_US &&
+                        (growth->steps || growth->span_us / count >= MIN_SUSTAINED_GAP_US);
+}
+
+static bool start_is_known(const struct model *model, const struct thread *thread)
+{
+    return !(thread->is.flags & THREAD_OLDER) && thread->is.start_us >= model->since_us;
+}
+
+/* The first eighth is left out, so that a few early threads do not stretch a burst. */
+static struct growth measure(const struct diagnosis *diagnosis, const struct thread *const *threads,
+                             size_t count)
+{
+    while (count && !start_is_known(diagnosis->model, *threads)) {
+        threads++;
+        count--;
+    }
+    struct growth growth = {.count = count, .rising = true};
+    if (!count)
+        return growth;
+    size_t early = count / 8;
+    uint64_t last_us = threads[count - 1]->is.start_us;
+    growth.first_us = threads[0]->is.start_us;
+    growth.span_us = less_by(last_us, threads[early]->is.start_us);
+    growth.quiet_us = less_by(last_free_us(diagnosis), last_us);
+    measure_pace(threads + early, count - early, &growth);
+
+    /* What came in the first step or moment took no time. */
+    uint64_t counted = count - early;
+    counted -= growth.steps ? counted / growth.steps : 1;
+    if (growth.span_us)
+        growth.per_minute = (double)counted * 60e6 / (double)growth.span_us;
+    return growth;
+}
+
+struct growth growth_of_threads(const struct diagnosis *diagnosis, const struct site *site)
+{
+    struct growth growth = measure(diagnosis, site->threads, site->live);
+    if (!growth.count || !site->ended)
+        return growth;
+    const struct model *model = diagnosis->model;
+    size_t from = site->live - growth.count + growth.count / 8;
+    uint64_t points_before = site->threads[from]->is.start_us / model->history_step_us;
+    uint32_t history[HISTORY_POINTS];
+    site_history(diagnosis, site, history);
+    uint64_t before = 0;
+    uint64_t peak = 0;
+    for (size_t i = 0; i < model->history_count; i++) {
+        before = i < points_before ? history[i] : before;
+        peak = history[i] > peak ? history[i] : peak;
+    }
+    double net_share = (double)less_by(site->live, before) / (double)(site->live - from);
+    growth.rising = net_share >= 0.5 && site->live >= peak - peak / 4;
+    growth.per_minute *= net_share < 1 ? net_share : 1;
+    return growth;
+}
+
+struct growth growth_of_unjoined(const struct diagnosis *diagnosis, const struct site *site)
+{
+    return measure(diagnosis, site->threads + site->live, site->unjoined);
+}

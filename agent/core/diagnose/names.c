@@ -1,0 +1,77 @@
+#include "core/diagnose/names.h"
+
+#include "core/limits/tasks.h"
+
+#include <stdlib.h>
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
+static bool is_word_byte(char byte)
+{
+    return byte && strchr(DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", byte);
+}
+
+/* The length of the number, hash, address or UUID at `at`, or 0. */
+static size_t identifier_length(const char *at, bool starts_word)
+{
+    size_t length = starts_word ? strspn(at, HEX_DIGITS) : 0;
+    if (length == 8 && at[8] == '-' && strspn(at, HEX_DIGITS "-") >= 36)
+        return 36;
+    if (length >= 5 && !is_word_byte(at[length]) && (length >= 8 || strcspn(at, DIGITS) < length))
+        return length;
+    length = strspn(at, DIGITS);
+    while (length && at[length] == '.' && strspn(at + length + 1, DIGITS))
+        length += 1 + strspn(at + length + 1, DIGITS);
+    return length;
+}
+
+struct pattern name_pattern(const char *name)
+{
+    struct pattern pattern;
+    size_t length = 0;
+    for (const char *at = name; *at && length < sizeof pattern.text - 1;) {
+        size_t skipped = identifier_length(at, at == name || !is_word_byte(at[-1]));
+        pattern.text[length++] = (char)(skipped ? '*' : *at);
+        at += skipped ? skipped : 1;
+    }
+    pattern.text[length] = '\0';
+    utf8_repair(pattern.text);
+    return pattern;
+}
+
+bool pattern_is_default(const char *pattern)
+{
+    static const char *const defaults[] = {"", "Thread-*", "Timer-*", "pool-*-thread-*",
+                                           "ForkJoinPool-*-worker-*"};
+    for (size_t i = 0; i < COUNT_OF(defaults); i++)
+        if (!strcmp(pattern, defaults[i]))
+            return true;
+    return false;
+}
+
+bool names_are_siblings(const char *one, const char *other)
+{
+    size_t stem = strlen(one);
+    while (stem && strchr(DIGITS, one[stem - 1]))
+        stem--;
+    return one[stem] && strcspn(one, DIGITS) < stem && !strncmp(one, other, stem);
+}
+
+bool name_may_be_cut(const pb_thread *thread)
+{
+    return !thread->java_id && strlen(thread->name) == TASK_NAME_BYTES - 1;
+}
+
+uint64_t thread_pool(const pb_thread *thread)
+{
+    static const char *const numbered[] = {"pool-", "Timer-", "ForkJoinPool-"};
+    if (thread->pool || thread->java_id || !(thread->flags & THREAD_FOUND))
+        return thread->pool;
+    for (size_t i = 0; i < COUNT_OF(numbered); i++) {
+        size_t length = strlen(numbered[i]);
+        if (!strncmp(thread->name, numbered[i], length) && strspn(thread->name + length, DIGITS))
+            return (uint64_t)(i + 1) << 60 | strtoull(thread->name + length, NULL, 10);
+    }
+    return 0;
+}

@@ -1,0 +1,23 @@
+/* What can be read from the names of threads. */
+#pragma once
+
+#include "core/model/model.h"
+
+struct pattern {
+    char text[80];
+};
+
+/* The name with its numbers and identifiers starred: "pool-*-thread-*". */
+struct pattern name_pattern(const char *name);
+
+/* Whether the JDK gives such names to threads of any purpose. */
+bool pattern_is_default(const char *pattern);
+
+/* Whether two names are like "loop-2-1" and "loop-2-9": members of one numbered group. */
+bool names_are_siblings(const char *one, const char *other);
+
+/* Whether the name may be only the beginning that the kernel keeps. */
+bool name_may_be_cut(const pb_thread *thread);
+
+/* The thread's pool, or 0. With no Java identity to go by, the JDK's default names tell. */
+uint64_t thread_pool(const pb_thread *thread);

@@ -1,0 +1,231 @@
+/* Tells a leak from a pool's growth, from warm-up and from churn. Once a limit is full, something
+ * has to explain it, and less evidence is asked for than of a process with room to spare. */
+#include "core/diagnose/growth.h"
+#include "core/diagnose/internal.h"
+
+#define FEW_THREADS 8   /* fewer explain nothing */
+#define LEAK_THREADS 16 /* fewer may be any program's fixed set */
+#define MANY_THREADS 64
+#define HUGE_POOL 256 /* more than servers allow by default */
+#define FEW_POOLS 4   /* a program may well make this many at one line */
+#define LEAK_POOLS 6
+#define LARGE_POOL 16 /* a bound from here on looks chosen for the machine, not for one call */
+#define LEAK_LARGE_POOLS 12
+#define MANY_POOLS 32
+#define ABSURD_POOLS 100
+#define CHURN_ENDED 32
+#define EXIT_SLACK_US 250000
+#define RECENT_US 60000000
+
+struct evidence {
+    struct group *group;
+    const struct site *site;
+    struct growth growth;
+    bool pressed;
+    uint64_t others_live; /* of every other site, but for the JVM's own */
+    uint64_t cpus;
+};
+
+const char *trend_name(enum trend trend)
+{
+    static const char *const names[] = {
+        [TREND_STEADY] = "steady",
+        [TREND_WARM_UP] = "warm-up",
+        [TREND_CHURN] = "churn",
+        [TREND_GROWING] = "growing",
+        [TREND_POOL_GROWTH] = "pool-growth",
+        [TREND_LEAK] = "leak",
+        [TREND_STEPWISE_LEAK] = "stepwise-leak",
+        [TREND_STACK_LEAK] = "stack-leak",
+    };
+    return names[trend];
+}
+
+/* It has been quiet no longer than its own pace explains. */
+static bool is_ongoing(const struct growth *growth)
+{
+    return growth->count >= 2 &&
+           (growth->quiet_us <= EXIT_SLACK_US || growth->quiet_us <= growth->span_us / 2 ||
+            growth->quiet_us / 3 <= growth->longest_gap_us);
+}
+
+/* It may only have paused. */
+static bool is_recent(const struct growth *growth)
+{
+    return less_by(growth->quiet_us, RECENT_US) / 4 <= growth->span_us;
+}
+
+static bool keeps_growing(const struct evidence *evidence)
+{
+    const struct growth *growth = &evidence->growth;
+    return growth->sustained && growth->rising &&
+           (evidence->pressed ? is_recent(growth) : is_ongoing(growth));
+}
+
+static bool filled_the_limit(const struct evidence *evidence)
+{
+    uint64_t live = evidence->site->live;
+    return evidence->pressed && is_recent(&evidence->growth) &&
+           live * (live >= MANY_THREADS ? 2 : 1) >= evidence->others_live;
+}
+
+/* Event loops and the like: a thread or two for each core, with no bound that can be read. */
+static bool fits_the_cores(const struct evidence *evidence)
+{
+    return !evidence->site->pool_max && evidence->site->live <= 2 * evidence->cpus + 1;
+}
+
+static enum trend settled(const struct evidence *evidence)
+{
+    bool grew = evidence->growth.count >= FEW_THREADS && evidence->growth.rising;
+    return grew && is_recent(&evidence->growth) ? TREND_WARM_UP : TREND_STEADY;
+}
+
+static enum trend undecided(const struct evidence *evidence)
+{
+    const struct growth *growth = &evidence->growth;
+    evidence->group->undecided = evidence->site->live >= FEW_THREADS && is_recent(growth);
+    bool grows = growth->count >= (evidence->pressed ? FEW_THREADS : MANY_THREADS) &&
+                 growth->rising && is_ongoing(growth);
+    return grows ? TREND_GROWING : settled(evidence);
+}
+
+static enum trend leak(const struct evidence *evidence)
+{
+    return evidence->growth.steps ? TREND_STEPWISE_LEAK : TREND_LEAK;
+}
+
+static enum trend trend_of_one_pool(const struct evidence *evidence, uint64_t workers)
+{
+    const struct site *site = evidence->site;
+    if (site->pool_max ? !pool_is_unbounded(site) : fits_the_cores(evidence))
+        return settled(evidence);
+    uint64_t enough = evidence->pressed ? FEW_THREADS : MANY_THREADS / 2;
+    if (!site->pool_max)
+        enough = HUGE_POOL;
+    bool blamed = evidence->pressed && site->pool_max && workers * 3 >= evidence->others_live;
+    if (workers >= enough && (blamed || keeps_growing(evidence)))
+        return TREND_POOL_GROWTH;
+    return undecided(evidence);
+}
+
+/* Pools that one helper makes for several callers have an origin each; leaked ones share one. */
+static uint64_t pools_of_one_origin(const struct grouping *grouping, const struct site *site)
+{
+    uint64_t seen = site->live - site->by_name;
+    if (!seen || site->by_name > seen)
+        return site->pools;
+    return site->pools * grouping->places[site->origin->is.id].live / seen;
+}
+
+static enum trend trend_of_pools(const struct evidence *evidence, uint64_t repeats)
+{
+    const struct site *site = evidence->site;
+    const struct growth *growth = &evidence->growth;
+    if (fits_the_cores(evidence) && *site->pool_class)
+        return settled(evidence);
+    bool large = site->largest_pool >= LARGE_POOL;
+    bool repeated = repeats >= (large ? LEAK_LARGE_POOLS : LEAK_POOLS) || site->pools >= MANY_POOLS;
+    bool in_steps = repeats >= FEW_POOLS && growth->steps >= FEW_POOLS;
+    uint64_t enough = evidence->pressed ? FEW_THREADS : LEAK_THREADS;
+    if ((repeated || in_steps) && site->live >= enough && keeps_growing(evidence))
+        return leak(evidence);
+    if ((repeated || (in_steps && growth->sustained)) && filled_the_limit(evidence))
+        return leak(evidence);
+    bool absurd = site->pools >= ABSURD_POOLS && site->pools > 4 * evidence->cpus;
+    bool many = site->pools >= MANY_POOLS && site->pools > 2 * evidence->cpus;
+    if (growth->rising && ((absurd && is_recent(growth)) ||
+                           (many && is_ongoing(growth) && (evidence->pressed || site->by_name))))
+        return leak(evidence);
+    if (pool_is_unbounded(site) && site->largest_pool >= FEW_THREADS)
+        return trend_of_one_pool(evidence, site->live);
+    return site->pool_max && (large || repeats <= FEW_POOLS) ? settled(evidence)
+                                                             : undecided(evidence);
+}
+
+static enum trend trend_of_plain_threads(const struct evidence *evidence)
+{
+    const struct site *site = evidence->site;
+    if (site->live < LEAK_THREADS || fits_the_cores(evidence))
+        return undecided(evidence);
+    /* A name alone does not say that no pool stands behind a thread. */
+    bool no_pool = site->by_name < site->live || site->threads[0]->is.java_id ||
+                   pattern_is_default(site->name_pattern);
+    if (no_pool && (keeps_growing(evidence) || filled_the_limit(evidence)))
+        return leak(evidence);
+    return undecided(evidence);
+}
+
+/* Each loop of an event-loop group is an executor of its own, but their names show the group. */
+static bool is_one_group_of_loops(const struct site *site)
+{
+    if (site->pool_max || site->largest_pool != 1 || !*site->pool_class)
+        return false;
+    size_t siblings = 0;
+    for (size_t i = 0; i < site->live; i++)
+        siblings +=
+            names_are_siblings(site->threads[site->live / 2]->is.name, site->threads[i]->is.name);
+    return siblings * 2 > site->live;
+}
+
+static enum trend trend_of(const struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    const struct site *site = evidence->site;
+    struct group *group = evidence->group;
+    bool one_pool = site->largest_pool > 1 && group->in_largest_pool * 2ULL > site->live;
+    if (one_pool)
+        return trend_of_one_pool(evidence, site->largest_pool);
+    if (site->ended >= CHURN_ENDED && group->staying * 2ULL <= site->live) {
+        group->undecided = site->live >= FEW_THREADS;
+        return TREND_CHURN;
+    }
+    if (is_one_group_of_loops(site))
+        return trend_of_one_pool(evidence, site->live);
+    enum trend trend =
+        site->live && group->in_pools * 4ULL >= site->live && site->pools > 1
+            ? trend_of_pools(evidence, pools_of_one_origin(diagnosis->grouping, site))
+            : trend_of_plain_threads(evidence);
+    bool churns = site->ended >= CHURN_ENDED && site->ended >= 4 * site->live;
+    return trend < TREND_GROWING && churns ? TREND_CHURN : trend;
+}
+
+static void find_trend(const struct diagnosis *diagnosis, struct site *site,
+                       struct evidence evidence)
+{
+    bool unjoined = site->unjoined >= LEAK_THREADS && site->unjoined > site->live;
+    evidence.site = site;
+    evidence.group = group_of_site(site);
+    evidence.growth =
+        unjoined ? growth_of_unjoined(diagnosis, site) : growth_of_threads(diagnosis, site);
+    if (unjoined && (site->unjoined >= MANY_THREADS / 2 || evidence.pressed))
+        site->trend = TREND_STACK_LEAK;
+    else
+        site->trend = unjoined ? TREND_CHURN : trend_of(diagnosis, &evidence);
+    evidence.group->sustained = evidence.growth.sustained;
+    if (site->trend < TREND_GROWING)
+        return;
+    site->steps = evidence.growth.steps;
+    site->growing_since_us = evidence.growth.first_us;
+    if (diagnosis->at_failure || is_ongoing(&evidence.growth))
+        site->growth_per_minute = evidence.growth.per_minute;
+}
+
+static uint64_t cpus_of(const pb_process *process)
+{
+    for (size_t i = 0; i < process->n_flag; i++)
+        if (!strcmp(process->flag[i]->name, "ActiveProcessorCount") && process->flag[i]->value > 0)
+            return (uint32_t)process->flag[i]->value;
+    return process->cpus;
+}
+
+void trends_find(struct diagnosis *diagnosis, bool pressed)
+{
+    struct evidence evidence = {.pressed = pressed, .cpus = cpus_of(diagnosis->model->process)};
+    uint64_t live = application_threads(diagnosis);
+    for (size_t i = 0; i < diagnosis->site_count; i++) {
+        struct site *site = diagnosis->sites[i];
+        evidence.others_live = less_by(live, site->live);
+        if (!kind_is_jvm(site->kind))
+            find_trend(diagnosis, site, evidence);
+    }
+}
