@@ -111,6 +111,13 @@ void site_history(const struct diagnosis *diagnosis, const struct site *site,
 void site_each_frame(const struct diagnosis *diagnosis, const struct site *site,
                      void (*visit)(void *context, uint32_t frame), void *context);
 
+/* False for threads whose creation was not seen. */
+bool origin_has_stacks(const struct origin *origin);
+/* Whether threads of this kind are the JVM's own, or the agent's. */
+bool kind_is_jvm(uint32_t kind);
+/* How much of a limit is in use, from 0 to 999. */
+double gauge_percent(const struct gauge *gauge);
+
 /* "steady", "warm-up", "stepwise-leak" and so on. */
 const char *trend_name(enum trend trend);
 

@@ -75,8 +75,6 @@ static inline uint64_t less_by(uint64_t minuend, uint64_t subtrahend)
 
 /* places.c */
 bool origins_place(struct grouping *grouping);
-bool origin_has_stacks(const struct origin *origin);
-bool kind_is_jvm(uint32_t kind);
 /* The group with this label, made if need be; NULL if out of room. */
 struct group *group_labelled(struct grouping *grouping, const char *label, uint32_t kind);
 struct group *group_of_thread(const struct grouping *grouping, const struct thread *thread);

@@ -16,11 +16,16 @@ void diagnosis_log_verdict(const struct diagnosis *diagnosis, struct text *out)
         log_finding(&diagnosis->findings[i], out);
 }
 
+double gauge_percent(const struct gauge *gauge)
+{
+    double percent = gauge->max ? 100.0 * (double)gauge->used / (double)gauge->max : 100;
+    return percent < 999 ? percent : 999;
+}
+
 static void add_gauge(const struct gauge *gauge, struct text *out)
 {
     struct words (*words)(uint64_t) = gauge->in_bytes ? bytes_words : count_words;
-    text_add(out, "%s is %.0f%% used (%s of %s", gauge->limit,
-             gauge->max ? 100.0 * (double)gauge->used / (double)gauge->max : 100.0,
+    text_add(out, "%s is %.0f%% used (%s of %s", gauge->limit, gauge_percent(gauge),
              words(gauge->used).text, words(gauge->max).text);
     text_add(out, *gauge->where ? ", " : "");
     text_add_visible(out, gauge->where);

@@ -1,0 +1,137 @@
+#include "read/collection.h"
+
+#include "cli/message.h"
+#include "core/base/words.h"
+#include "read/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define INDEX_BYTES (64U << 20)
+
+struct run {
+    uint64_t id;
+    uint32_t segment;
+    off_t bytes;
+    size_t position; /* in the collection */
+    UT_hash_handle hh;
+};
+
+struct search {
+    struct collection found;
+    size_t capacity;
+    struct arena *arena;
+    struct run *runs;
+};
+
+static void append(struct search *search, const char *path)
+{
+    struct collection *found = &search->found;
+    if (found->count == search->capacity) {
+        search->capacity = 2 * search->capacity + 16;
+        found->paths = allocated(realloc(found->paths, search->capacity * sizeof *found->paths));
+    }
+    found->paths[found->count++] = allocated(strdup(path));
+}
+
+static void keep_newest(struct search *search, const char *path, struct run seen)
+{
+    struct arena *arena = search->arena;
+    struct run *run;
+    HASH_FIND(hh, search->runs, &seen.id, sizeof seen.id, run);
+    if (!run || !seen.id) {
+        run = allocated(arena_alloc(arena, sizeof *run));
+        *run = seen;
+        run->position = search->found.count;
+        HASH_ADD(hh, search->runs, id, sizeof run->id, run);
+        append(search, path);
+    } else if (seen.segment > run->segment ||
+               (seen.segment == run->segment && seen.bytes > run->bytes)) {
+        run->segment = seen.segment;
+        run->bytes = seen.bytes;
+        free(search->found.paths[run->position]);
+        search->found.paths[run->position] = allocated(strdup(path));
+    }
+}
+
+/* False if the file is not a trace. One that is gzipped or damaged has to be decoded to tell. */
+static bool consider(struct search *search, const char *path, off_t bytes)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        search->found.incomplete = complain("%s: %s", path, strerror(errno));
+        return true;
+    }
+    struct label label;
+    bool labelled = label_read(fd, &label);
+    close(fd);
+    struct trace trace;
+    if (!labelled) {
+        if (!trace_read(&(struct trace_request){.source.path = path}, &trace))
+            return false;
+        label.run_id = trace.model->process->run_id;
+        label.segment = trace.first_segment;
+        trace_free(&trace);
+    }
+    keep_newest(search, path,
+                (struct run){.id = label.run_id, .segment = label.segment, .bytes = bytes});
+    return true;
+}
+
+static int by_name(const FTSENT **one, const FTSENT **other)
+{
+    return strcmp((*one)->fts_name, (*other)->fts_name);
+}
+
+static void search_folder(struct search *search, char *folder)
+{
+    FTS *walk = allocated(
+        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name));
+    uint64_t traces = 0;
+    uint64_t others = 0;
+    for (const FTSENT *entry; (entry = fts_read(walk));) {
+        struct stat status;
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            search->found.incomplete =
+                complain("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+        else if (stat(entry->fts_path, &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        else if (consider(search, entry->fts_path, status.st_size))
+            traces++;
+        else
+            others++;
+    }
+    fts_close(walk);
+    if (!traces)
+        search->found.incomplete = complain("%s: no trace in this folder", folder);
+    else if (others)
+        complain("%s: skipped %s file%s that %s", folder, count_words(others).text, plural(others),
+                 others == 1 ? "is not a trace" : "are not traces");
+}
+
+/* What is named but is no trace stays in, so that reading it says why. */
+struct collection collection_find(char **operands)
+{
+    struct search search = {.arena = allocated(arena_create(INDEX_BYTES))};
+    for (char **operand = operands; *operand; operand++) {
+        struct stat status;
+        bool exists = strcmp(*operand, "-") != 0 && stat(*operand, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode))
+            search_folder(&search, *operand);
+        else if (!exists || !operands[1] || !S_ISREG(status.st_mode) ||
+                 !consider(&search, *operand, status.st_size))
+            append(&search, *operand);
+    }
+    arena_destroy(search.arena);
+    return search.found;
+}
+
+void collection_free(struct collection *collection)
+{
+    for (size_t i = 0; i < collection->count; i++)
+        free(collection->paths[i]);
+    free(collection->paths);
+}

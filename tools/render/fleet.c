@@ -1,0 +1,164 @@
+#include "render/fleet.h"
+
+#include "cli/message.h"
+#include "core/diagnose/names.h"
+#include "render/json.h"
+
+#define set json_object_set_new
+
+struct fleet {
+    json_t *instances;
+    json_t *sites; /* by site_key */
+};
+
+struct fleet *fleet_create(void)
+{
+    struct fleet *fleet = allocated(malloc(sizeof *fleet));
+    *fleet = (struct fleet){allocated(json_array()), allocated(json_object())};
+    return fleet;
+}
+
+static void add_to(json_t *object, const char *key, uint64_t more)
+{
+    set(object, key, json_unsigned(fleet_count(object, key) + more));
+}
+
+/* A server's pools may share a line, and differ by name. */
+static json_t *site_key(const struct site *site)
+{
+    bool by_name = site->frame && !site->application;
+    json_t *label = json_text(site->label);
+    json_t *key = json_sprintf("%s %s", json_string_value(label),
+                               by_name ? name_pattern(site->name_pattern).text : "");
+    json_decref(label);
+    return allocated(key);
+}
+
+static json_t *entry_of(const struct fleet *fleet, const struct site *site)
+{
+    json_t *key = site_key(site);
+    json_t *entry = json_object_get(fleet->sites, json_string_value(key));
+    if (!entry) {
+        entry = allocated(json_pack("{sosososb s[]}", "label", json_text(site->label), "name",
+                                    json_text(site->name_pattern), "kind",
+                                    json_text(kind_name(site->kind)), "application",
+                                    site->application, "affected"));
+        set(fleet->sites, json_string_value(key), entry);
+    }
+    json_decref(key);
+    return entry;
+}
+
+static void add_site(const struct fleet *fleet, const struct report *report,
+                     const struct site *site)
+{
+    json_t *entry = entry_of(fleet, site);
+    add_to(entry, "live", site->live);
+    add_to(entry, "created", site->created);
+    add_to(entry, "pools", site->pools);
+    add_to(entry, "instances", 1);
+    if (site->trend > TREND_GROWING || site == report->diagnosis->culprit)
+        json_array_append_new(json_object_get(entry, "affected"), json_text(report->trace->name));
+    if (fleet_count(entry, "instances") == 1 || site->live > fleet_count(entry, "most_live")) {
+        set(entry, "most_live", json_unsigned(site->live));
+        set(entry, "frames", report_frames_json(report->diagnosis, site));
+    }
+}
+
+void fleet_add(struct fleet *fleet, const struct report *report)
+{
+    const struct diagnosis *diagnosis = report->diagnosis;
+    const struct model *model = diagnosis->model;
+    json_t *instance = allocated(json_object());
+    set(instance, "trace", json_text(report->trace->name));
+    set(instance, "host", json_text(model->process->host));
+    set(instance, "pid", json_unsigned(model->process->pid));
+    set(instance, "affected", json_boolean(strcmp(diagnosis->cause, "none")));
+    set(instance, "live", json_unsigned(diagnosis->live));
+    set(instance, "failures", json_unsigned(model->failures));
+    set(instance, "lost_events", json_unsigned(report_lost_events(model)));
+    set(instance, "notes", report_notes(report));
+    set(instance, "verdict", report_verdict_json(diagnosis));
+    json_array_append_new(fleet->instances, instance);
+    for (size_t i = 0; i < diagnosis->site_count; i++)
+        add_site(fleet, report, diagnosis->sites[i]);
+}
+
+static int descending(uint64_t one, uint64_t other)
+{
+    return (one < other) - (one > other);
+}
+
+static int by_text(const json_t *one, const json_t *other, const char *key)
+{
+    return strcmp(json_string_value(json_object_get(one, key)),
+                  json_string_value(json_object_get(other, key)));
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const json_t *one = *(json_t *const *)left;
+    const json_t *other = *(json_t *const *)right;
+    int order = descending(fleet_count(one, "live"), fleet_count(other, "live"));
+    order = order ? order : descending(fleet_count(one, "created"), fleet_count(other, "created"));
+    return order ? order : by_text(one, other, "label");
+}
+
+static uint64_t severity(const json_t *instance)
+{
+    return (uint64_t)json_is_true(json_object_get(instance, "affected")) +
+           (fleet_count(instance, "failures") > 0);
+}
+
+static int compare_instances(const void *left, const void *right)
+{
+    const json_t *one = *(json_t *const *)left;
+    const json_t *other = *(json_t *const *)right;
+    int order = descending(severity(one), severity(other));
+    order = order ? order : descending(fleet_count(one, "live"), fleet_count(other, "live"));
+    return order ? order : by_text(one, other, "trace");
+}
+
+/* Takes over `array`, and returns its first `most` values in order. */
+static json_t *sorted(json_t *array, size_t most, int (*compare)(const void *, const void *))
+{
+    size_t count = json_array_size(array);
+    json_t **values = allocated(calloc(count + 1, sizeof *values));
+    for (size_t i = 0; i < count; i++)
+        values[i] = json_array_get(array, i);
+    qsort(values, count, sizeof *values, compare);
+    json_t *result = allocated(json_array());
+    for (size_t i = 0; i < count && i < most; i++)
+        json_array_append(result, values[i]);
+    free(values);
+    json_decref(array);
+    return result;
+}
+
+json_t *fleet_finish(struct fleet *fleet, size_t max_sites)
+{
+    json_t *sites = allocated(json_array());
+    const char *key;
+    json_t *site;
+    json_object_foreach(fleet->sites, key, site) json_array_append(sites, site);
+    json_t *instances = sorted(fleet->instances, SIZE_MAX, compare_instances);
+    json_decref(fleet->sites);
+    free(fleet);
+
+    json_t *summary = allocated(json_object());
+    json_object_set(summary, "verdict", json_object_get(json_array_get(instances, 0), "verdict"));
+    for (size_t i = 0; i < json_array_size(instances); i++) {
+        const json_t *instance = json_array_get(instances, i);
+        add_to(summary, "failures", fleet_count(instance, "failures"));
+        add_to(summary, "lost_events", fleet_count(instance, "lost_events"));
+        add_to(summary, "live", fleet_count(instance, "live"));
+        add_to(summary, "affected", severity(instance) > 0);
+    }
+    set(summary, "instances", instances);
+    set(summary, "site_count", json_unsigned(json_array_size(sites)));
+    set(summary, "sites", sorted(sites, max_sites ? max_sites : SIZE_MAX, compare_sites));
+    if (json_array_size(instances))
+        return summary;
+    json_decref(summary);
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* Text for people, within 80 columns. Whatever passes through here is made safe for a terminal. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define PAGE_COLUMNS 80
+#define SPARK_COLUMNS 12
+
+enum ink {
+    INK_PLAIN,
+    INK_BOLD,
+    INK_ALARM,
+    INK_GOOD,
+    INK_FAINT,
+};
+
+struct page {
+    FILE *out;
+    bool colour;
+    bool unicode;
+};
+
+/* It has colour only on a terminal and without NO_COLOR, and is ASCII unless the locale is UTF-8.
+ * Names are written as UTF-8 regardless. */
+struct page page_open(FILE *out);
+
+/* Writes `lead`, padded to `indent` columns, and then the text, wrapped under itself. A word that
+ * is too long is broken, never cut; a frame keeps its "(File.java:88)" in one piece. */
+void page_paragraph(const struct page *page, const char *lead, int indent, enum ink ink,
+                    const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+/* An empty line, then a line of ASCII in bold. */
+void page_heading(const struct page *page, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Draws the values, from 0 to their highest, in SPARK_COLUMNS. There is at least one. */
+void page_spark(const struct page *page, const uint32_t *values, size_t count);

@@ -1,0 +1,242 @@
+/* The report as text: the conclusion, then the evidence. */
+#include "render/report.h"
+
+#include "cli/moment.h"
+#include "core/base/words.h"
+#include "render/json.h"
+#include "render/page.h"
+
+#define FINDING_INDENT 9
+#define SITE_INDENT 8
+#define MAX_GAUGES 5
+#define MAX_HOLDERS 6
+#define MAX_STACK_FRAMES 16
+
+static void print_conclusion(const struct page *page, const struct diagnosis *diagnosis)
+{
+    bool healthy = !strcmp(diagnosis->cause, "none");
+    page_paragraph(page, "", 0, healthy ? INK_GOOD : INK_ALARM, "%s", diagnosis->headline);
+    fputc('\n', page->out);
+    for (size_t i = 0; i < diagnosis->finding_count; i++) {
+        const struct finding *finding = &diagnosis->findings[i];
+        page_paragraph(page, finding->heading, FINDING_INDENT,
+                       strcmp(finding->heading, "Culprit") ? INK_PLAIN : INK_ALARM, "%s",
+                       finding->text);
+    }
+}
+
+static void print_spark(const struct page *page, const struct diagnosis *diagnosis,
+                        const struct site *site)
+{
+    const struct model *model = diagnosis->model;
+    uint32_t history[HISTORY_POINTS + 1];
+    site_history(diagnosis, site, history);
+    uint64_t end = diagnosis->time_us / model->history_step_us;
+    end = end < model->history_count ? end : model->history_count;
+    uint64_t begin = model->since_us / model->history_step_us;
+    begin = begin < end ? begin : end;
+    history[end] = (uint32_t)site->live;
+    page_spark(page, history + begin, end - begin + 1);
+}
+
+static struct words measured_words(uint64_t bytes)
+{
+    return bytes ? bytes_words(bytes) : (struct words){"-"};
+}
+
+/* A count in at most seven columns. */
+static struct words column_words(uint64_t count)
+{
+    struct words words = count_words(count);
+    if (count >= 1000000000000)
+        snprintf(words.text, sizeof words.text, "%.0e", (double)count);
+    else if (count >= 1000000)
+        snprintf(words.text, sizeof words.text, "%.*fM", count < 100000000, (double)count / 1e6);
+    return words;
+}
+
+static void print_site(const struct page *page, const struct diagnosis *diagnosis,
+                       const struct site *site)
+{
+    fprintf(page->out, "%7s %8s %7s %9s %9s %8s  ", column_words(site->live).text,
+            column_words(site->created).text, site->pools ? column_words(site->pools).text : "-",
+            measured_words(site->reserved_bytes).text, measured_words(site->resident_bytes).text,
+            measured_words(site->deepest_bytes).text);
+    print_spark(page, diagnosis, site);
+    fprintf(page->out, " %s\n",
+            site->trend == TREND_STEPWISE_LEAK ? "step leak" : trend_name(site->trend));
+    bool named = *site->name_pattern && origin_has_stacks(site->origin) && !kind_is_jvm(site->kind);
+    page_paragraph(page, "", SITE_INDENT, site == diagnosis->culprit ? INK_ALARM : INK_PLAIN,
+                   "%s%s%s%s", site->label, named ? "  \"" : "", named ? site->name_pattern : "",
+                   named ? "\"" : "");
+}
+
+/* The JVM's own few threads are one line, so that they do not crowd out the program's. */
+static bool is_routine(const struct diagnosis *diagnosis, const struct site *site)
+{
+    return kind_is_jvm(site->kind) && (site->live < 16 || site->live * 10 < diagnosis->live);
+}
+
+static void print_routine_sites(const struct page *page, const struct diagnosis *diagnosis)
+{
+    char buffer[512];
+    struct text list = text_over(buffer, sizeof buffer);
+    uint64_t live = 0;
+    for (size_t i = 0; i < diagnosis->site_count; i++) {
+        const struct site *site = diagnosis->sites[i];
+        if (!is_routine(diagnosis, site) || !site->live)
+            continue;
+        const char *space = strchr(site->label, ' ');
+        text_add(&list, "%s%s %s", live ? ", " : "", space ? space + 1 : site->label,
+                 count_words(site->live).text);
+        live += site->live;
+    }
+    char lead[sizeof(struct words)];
+    snprintf(lead, sizeof lead, "%7.7s", column_words(live).text);
+    if (live)
+        page_paragraph(page, lead, SITE_INDENT, INK_PLAIN, "JVM: %s", buffer);
+}
+
+static void print_sites(const struct page *page, const struct report *report)
+{
+    const struct diagnosis *diagnosis = report->diagnosis;
+    if (!diagnosis->site_count)
+        return;
+    page_heading(page, "%7s %8s %7s %9s %9s %8s  %s", "LIVE", "CREATED", "POOLS", "STACKS",
+                 "RESIDENT", "DEEPEST", "TREND");
+    size_t room = report->max_sites ? report->max_sites : REPORT_TEXT_SITES;
+    uint64_t hidden = 0;
+    uint64_t hidden_live = 0;
+    for (size_t i = 0; i < diagnosis->site_count; i++) {
+        const struct site *site = diagnosis->sites[i];
+        if (is_routine(diagnosis, site))
+            continue;
+        if (room || site == diagnosis->culprit) {
+            print_site(page, diagnosis, site);
+            room -= room > 0;
+        } else {
+            hidden++;
+            hidden_live += site->live;
+        }
+    }
+    if (hidden)
+        fprintf(page->out, "%7s at %s more site%s\n", column_words(hidden_live).text,
+                count_words(hidden).text, plural(hidden));
+    print_routine_sites(page, diagnosis);
+    if (diagnosis->safe_xss_bytes)
+        page_paragraph(page, "", SITE_INDENT, INK_FAINT,
+                       "-Xss%lluk is over twice the deepest stack seen so far.",
+                       (unsigned long long)diagnosis->safe_xss_bytes >> 10);
+}
+
+static struct words amount_words(const struct gauge *gauge, uint64_t amount)
+{
+    return gauge->in_bytes ? bytes_words(amount) : count_words(amount);
+}
+
+static void print_names(const struct page *page, const char *lead, const char *const *names,
+                        size_t count)
+{
+    char buffer[1024];
+    struct text list = text_over(buffer, sizeof buffer);
+    for (size_t i = 0; i < count; i++)
+        text_add(&list, "%s%s", i ? ", " : "", names[i]);
+    if (count)
+        page_paragraph(page, "", 2, INK_PLAIN, "%s: %s", lead, buffer);
+}
+
+static void print_limits(const struct page *page, const struct limit_verdict *limit)
+{
+    if (limit->gauge_count || limit->candidate_count || limit->ruled_out_count)
+        page_heading(page, "Limits, fullest first");
+    for (size_t i = 0; i < limit->gauge_count && i < MAX_GAUGES; i++) {
+        const struct gauge *gauge = &limit->gauges[i];
+        char lead[32];
+        snprintf(lead, sizeof lead, "%4.0f%%  %.14s", gauge_percent(gauge), gauge->limit);
+        page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s%s%s",
+                       amount_words(gauge, gauge->used).text, amount_words(gauge, gauge->max).text,
+                       *gauge->where ? ", " : "", gauge->where);
+    }
+    print_names(page, "Candidates", limit->candidates, limit->candidate_count);
+    print_names(page, "Ruled out", limit->ruled_out, limit->ruled_out_count);
+}
+
+static void print_holders(const struct page *page, const struct limit_verdict *limit)
+{
+    const struct gauge *held =
+        limit->refused.max || !limit->gauge_count ? &limit->refused : &limit->gauges[0];
+    if (limit->holder_count)
+        page_heading(page, "Who holds %s", held->limit);
+    for (size_t i = 0; i < limit->holder_count && i < MAX_HOLDERS; i++) {
+        char lead[sizeof(struct words)];
+        snprintf(lead, sizeof lead, "%9.9s", amount_words(held, limit->holders[i].amount).text);
+        page_paragraph(page, lead, 11, INK_PLAIN, "%s", limit->holders[i].label);
+    }
+}
+
+static void print_culprit_stack(const struct page *page, const struct diagnosis *diagnosis)
+{
+    if (!diagnosis->culprit || !origin_has_stacks(diagnosis->culprit->origin))
+        return;
+    const struct site *site = diagnosis->culprit;
+    json_t *frames = report_frames_json(diagnosis, site);
+    size_t count = json_array_size(frames);
+    /* The native frames under Thread.start are the JVM's, and always the same. */
+    size_t first = site->kind == KIND(JAVA)
+                       ? model_stack(diagnosis->model, site->origin->is.native_stack)->n_frame
+                       : 0;
+    page_heading(page, "Where its threads are started");
+    for (size_t i = first; i < count && i < first + MAX_STACK_FRAMES; i++) {
+        const char *frame = json_string_value(json_array_get(frames, i));
+        if (i > first && strstr(frame, "java.lang.Thread.start0("))
+            page_paragraph(page, "", 2, INK_FAINT, "in a thread that was started by");
+        page_paragraph(page, "", 4, strstr(site->label, frame) ? INK_BOLD : INK_PLAIN, "%s", frame);
+    }
+    if (count > first + MAX_STACK_FRAMES)
+        page_paragraph(page, "", 4, INK_FAINT, "and %zu more, which --json has",
+                       count - first - MAX_STACK_FRAMES);
+    json_decref(frames);
+}
+
+static void print_source(const struct page *page, const struct report *report)
+{
+    const struct model *model = report->diagnosis->model;
+    const pb_process *process = model->process;
+    char buffer[2048];
+    struct text line = text_over(buffer, sizeof buffer);
+    text_add(&line, "pid %u", process->pid);
+    if (*process->host)
+        text_add(&line, " on %s", process->host);
+    if (*process->jvm_version)
+        text_add(&line, ", Java %s", process->jvm_version);
+    if (report->trace) {
+        text_add(&line, "; traced for %s from ", duration_words((double)model->now_us / 1e6).text);
+        text_add_date(&line, process->start_unix_us, 0);
+        text_add(&line, "; %s",
+                 report->trace->until_us == model->now_us ? "cut at --until"
+                                                          : report_ending(model));
+    }
+    fputc('\n', page->out);
+    page_paragraph(page, "JVM", FINDING_INDENT, INK_PLAIN, "%s", buffer);
+    json_t *notes = report_notes(report);
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        page_paragraph(page, "Note", FINDING_INDENT, INK_PLAIN, "%s",
+                       json_string_value(json_array_get(notes, i)));
+    json_decref(notes);
+}
+
+void report_print(const struct report *report, bool json)
+{
+    if (json) {
+        json_print(stdout, report_json(report), REPORT_JSON_FLAGS);
+        return;
+    }
+    const struct diagnosis *diagnosis = report->diagnosis;
+    struct page page = page_open(stdout);
+    print_conclusion(&page, diagnosis);
+    print_sites(&page, report);
+    print_limits(&page, &diagnosis->limit);
+    print_holders(&page, &diagnosis->limit);
+    print_culprit_stack(&page, diagnosis);
+    print_source(&page, report);
+}

@@ -1,0 +1,178 @@
+/* The report as JSON. */
+#include "cli/message.h"
+#include "render/frames.h"
+#include "render/json.h"
+#include "render/report.h"
+
+#define set json_object_set_new
+
+static json_t *frame_json(const struct model *model, uint32_t frame)
+{
+    if (!frame)
+        return json_null();
+    char buffer[FRAME_TEXT_BYTES];
+    struct text text = text_over(buffer, sizeof buffer);
+    model_describe_frame(model, frame, &text);
+    return json_text(buffer);
+}
+
+struct frame_list {
+    const struct model *model;
+    json_t *frames;
+};
+
+static void append_frame(void *context, uint32_t frame)
+{
+    const struct frame_list *list = context;
+    if (frame)
+        json_array_append_new(list->frames, frame_json(list->model, frame));
+}
+
+json_t *report_frames_json(const struct diagnosis *diagnosis, const struct site *site)
+{
+    struct frame_list list = {diagnosis->model, allocated(json_array())};
+    site_each_frame(diagnosis, site, append_frame, &list);
+    return list.frames;
+}
+
+static json_t *count_or_null(uint64_t count)
+{
+    return count ? json_unsigned(count) : json_null();
+}
+
+static json_t *text_or_null(const char *text)
+{
+    return *text ? json_text(text) : json_null();
+}
+
+static json_t *label_or_null(const struct site *site)
+{
+    return site ? json_text(site->label) : json_null();
+}
+
+static json_t *activity_json(const struct model *model, const struct activity *activity)
+{
+    if (!activity->sampled)
+        return json_null();
+    json_t *object = allocated(json_object());
+    set(object, "sampled", json_unsigned(activity->sampled));
+    set(object, "idle", json_unsigned(activity->idle));
+    set(object, "alike", json_unsigned(activity->alike));
+    set(object, "doing", text_or_null(activity->doing));
+    set(object, "at", frame_json(model, activity->frame));
+    const pb_stack *stack = model_stack(model, activity->example ? activity->example->is.stack : 0);
+    set(object, "frames", json_frames(model, stack->frame, stack->n_frame));
+    return object;
+}
+
+static json_t *site_json(const struct diagnosis *diagnosis, const struct site *site)
+{
+    json_t *object = allocated(json_object());
+    set(object, "label", json_text(site->label));
+    set(object, "name", json_text(site->name_pattern));
+    set(object, "kind", json_text(kind_name(site->kind)));
+    set(object, "application", json_boolean(site->application));
+    set(object, "live", json_unsigned(site->live));
+    set(object, "created", json_unsigned(site->created));
+    set(object, "by_name", json_unsigned(site->by_name));
+    set(object, "unjoined", json_unsigned(site->unjoined));
+    set(object, "attaches", json_unsigned(site->attaches));
+    set(object, "mean_lifetime_us",
+        site->ended ? json_unsigned(site->lifetime_us / site->ended) : json_null());
+    set(object, "pools", json_unsigned(site->pools));
+    set(object, "largest_pool", json_unsigned(site->largest_pool));
+    set(object, "pool_class", text_or_null(site->pool_class));
+    set(object, "pool_max", count_or_null(site->pool_max));
+    set(object, "trend", json_text(trend_name(site->trend)));
+    set(object, "growth_per_minute", json_real(site->growth_per_minute));
+    set(object, "stack_size", json_unsigned(site->stack_bytes));
+    set(object, "reserved_bytes", json_unsigned(site->reserved_bytes));
+    set(object, "resident_bytes", count_or_null(site->resident_bytes));
+    set(object, "deepest_bytes", count_or_null(site->deepest_bytes));
+    set(object, "activity", activity_json(diagnosis->model, &site->activity));
+    set(object, "routine", frame_json(diagnosis->model, site->origin->is.routine));
+    set(object, "frames", report_frames_json(diagnosis, site));
+    return object;
+}
+
+static json_t *gauge_json(const struct gauge *gauge)
+{
+    json_t *object = allocated(json_object());
+    set(object, "limit", json_text(gauge->limit));
+    set(object, "used", json_unsigned(gauge->used));
+    set(object, "max", json_unsigned(gauge->max));
+    set(object, "unit", json_text(gauge->in_bytes ? "bytes" : "count"));
+    set(object, "where", json_text(gauge->where));
+    return object;
+}
+
+static json_t *texts_json(const char *const *texts, size_t count)
+{
+    json_t *array = allocated(json_array());
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_text(texts[i]));
+    return array;
+}
+
+json_t *report_verdict_json(const struct diagnosis *diagnosis)
+{
+    const struct limit_verdict *limit = &diagnosis->limit;
+    json_t *object = gauge_json(&limit->refused);
+    set(object, "cause", json_text(diagnosis->cause));
+    set(object, "culprit", label_or_null(diagnosis->culprit));
+    set(object, "thrower", label_or_null(diagnosis->thrower));
+    set(object, "bystander", json_boolean(diagnosis->bystander));
+    set(object, "seconds_left",
+        diagnosis->seconds_left < 0 ? json_null() : json_real(diagnosis->seconds_left));
+    set(object, "safe_xss_bytes", count_or_null(diagnosis->safe_xss_bytes));
+    set(object, "candidates", texts_json(limit->candidates, limit->candidate_count));
+    set(object, "ruled_out", texts_json(limit->ruled_out, limit->ruled_out_count));
+    set(object, "headline", json_text(diagnosis->headline));
+    json_t *findings = allocated(json_array());
+    for (size_t i = 0; i < diagnosis->finding_count; i++)
+        json_array_append_new(findings, json_pack("{soso}", "heading",
+                                                  json_text(diagnosis->findings[i].heading), "text",
+                                                  json_text(diagnosis->findings[i].text)));
+    set(object, "findings", findings);
+    return object;
+}
+
+static void set_limits(json_t *object, const struct limit_verdict *limit)
+{
+    json_t *gauges = allocated(json_array());
+    for (size_t i = 0; i < limit->gauge_count; i++)
+        json_array_append_new(gauges, gauge_json(&limit->gauges[i]));
+    set(object, "limits", gauges);
+    json_t *holders = allocated(json_array());
+    for (size_t i = 0; i < limit->holder_count; i++)
+        json_array_append_new(holders,
+                              json_pack("{soso}", "label", json_text(limit->holders[i].label),
+                                        "amount", json_unsigned(limit->holders[i].amount)));
+    set(object, "holders", holders);
+}
+
+json_t *report_json(const struct report *report)
+{
+    const struct diagnosis *diagnosis = report->diagnosis;
+    const struct model *model = diagnosis->model;
+    json_t *object = allocated(json_object());
+    set(object, "verdict", report_verdict_json(diagnosis));
+    set(object, "failures", json_unsigned(model->failures));
+    set(object, "lost_events", json_unsigned(report_lost_events(model)));
+    set(object, "skipped_bytes",
+        json_unsigned(report->trace ? report->trace->skipped_bytes + report->trace->cut_bytes : 0));
+    set(object, "notes", report_notes(report));
+    set(object, "time_unix_us", json_unsigned(model->process->start_unix_us + diagnosis->time_us));
+    set(object, "live", json_unsigned(diagnosis->live));
+    set(object, "peak_live", json_unsigned(model->peak_live));
+    set(object, "process", json_message(model->process));
+    set(object, "exit", model->exit ? json_message(model->exit) : json_null());
+    set_limits(object, &diagnosis->limit);
+    set(object, "site_count", json_unsigned(diagnosis->site_count));
+    json_t *sites = allocated(json_array());
+    for (size_t i = 0; i < diagnosis->site_count && (!report->max_sites || i < report->max_sites);
+         i++)
+        json_array_append_new(sites, site_json(diagnosis, diagnosis->sites[i]));
+    set(object, "sites", sites);
+    return object;
+}

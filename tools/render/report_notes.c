@@ -1,0 +1,83 @@
+/* What a reader should know of the evidence before trusting a report. */
+#include "cli/message.h"
+#include "core/base/words.h"
+#include "render/json.h"
+#include "render/report.h"
+
+static void add_note(json_t *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static void add_note(json_t *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append_new(notes, allocated(json_vsprintf(format, arguments)));
+    va_end(arguments);
+}
+
+uint64_t report_lost_events(const struct model *model)
+{
+    return model->loss.dropped + model->loss.unwritten;
+}
+
+const char *report_ending(const struct model *model)
+{
+    static const char *const endings[] = {
+        [EXIT_HOW(EXIT)] = "exited",
+        [EXIT_HOW(FATAL)] = "died of a fatal error",
+        [EXIT_HOW(DETACH)] = "tracing was stopped",
+        [EXIT_HOW(ON_FAILURE)] = "ended by onfailure=exit",
+    };
+    if (!model->exit)
+        return "still running or killed";
+    return (size_t)model->exit->how < COUNT_OF(endings) ? endings[model->exit->how] : "ended";
+}
+
+static void add_losses(json_t *notes, const struct model *model)
+{
+    if (model->loss.dropped)
+        add_note(notes, "%s events were lost in the agent, so counts may be off.",
+                 count_words(model->loss.dropped).text);
+    if (model->loss.unwritten)
+        add_note(notes,
+                 "%s events were lost on the way to the file; a checkpoint restored the "
+                 "counts.",
+                 count_words(model->loss.unwritten).text);
+    if (model->loss.unnamed)
+        add_note(notes, "%s names, stacks or sites did not fit in the agent's tables.",
+                 count_words(model->loss.unnamed).text);
+    if (model->in_checkpoint)
+        add_note(notes, "The trace ends within a checkpoint, so threads may be missing.");
+    if (model->out_of_room)
+        add_note(notes, "The trace holds more than the tool has room for; the rest is left out.");
+}
+
+static void add_reading(json_t *notes, const struct trace *trace)
+{
+    if (trace->gaps)
+        add_note(notes, "Skipped %s damaged bytes in %s place%s; the events there are lost.",
+                 count_words(trace->skipped_bytes).text, count_words(trace->gaps).text,
+                 plural(trace->gaps));
+    if (trace->gzip_broken)
+        add_note(notes, "The gzip stream is damaged or cut; only what came before was read.");
+    else if (trace->cut_bytes)
+        add_note(notes, "Skipped the last %s bytes, which were cut short or are being written.",
+                 count_words(trace->cut_bytes).text);
+    if (trace->since_us > trace->model->now_us)
+        add_note(notes, "The trace ends before --since; this is how it ended.");
+    else if (trace->since_us)
+        add_note(notes, "Failures, trends and created threads count from --since.");
+}
+
+json_t *report_notes(const struct report *report)
+{
+    const struct model *model = report->diagnosis->model;
+    json_t *notes = allocated(json_array());
+    add_losses(notes, model);
+    if (report->trace)
+        add_reading(notes, report->trace);
+    if (model->process->attached)
+        add_note(notes, "Tracing began in a running JVM; older threads have no recorded stack.");
+    for (uint32_t i = 0; i < model->note_count; i++)
+        json_array_append_new(notes, json_text(model->notes[i]));
+    return notes;
+}
