@@ -10,6 +10,8 @@ struct gauge {
     const char *where; /* where it is set */
     uint64_t used, max;
     bool in_bytes;
+    const char *summary; /* "cgroup pids.max: 900 of 1,024, set on /pod7f3" */
+    uint64_t room;       /* how many more threads like the latest one fit */
 };
 
 /* A process, a group of zombies or a kind of mapping that holds part of a limit. */
@@ -24,13 +26,16 @@ struct limit_verdict {
     /* "other-processes", "zombies", "mappings" or "environment" when the cause is not this
      * process's threads, with a sentence on it; otherwise both are empty. */
     const char *outside_cause, *outside_summary;
-    const char *fix;      /* the setting to change, and a value */
+    /* The setting to change, and a value. With "none" it is for the limit that `more_threads`
+     * would pass, or else empty. */
+    const char *fix;
     struct gauge *gauges; /* every limit that could be read, fullest first */
     size_t gauge_count;
     const char **candidates, **ruled_out; /* names of limits */
     size_t candidate_count, ruled_out_count;
     struct holder *holders; /* of the limit that refused, else of the fullest; largest first */
     size_t holder_count;
+    bool holders_in_bytes;
 };
 
 /* Judges the model's latest failure if `at_failure`, else its latest limits and how it ended.

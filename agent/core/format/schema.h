@@ -33,6 +33,9 @@ typedef Threadtrace__Steps pb_steps;
 typedef Threadtrace__StackUse pb_stack_use;
 typedef Threadtrace__Failure pb_failure;
 typedef Threadtrace__Limits pb_limits;
+typedef Threadtrace__Budget pb_budget;
+typedef Threadtrace__Holder pb_holder;
+typedef Threadtrace__Refused pb_refused;
 typedef Threadtrace__Loss pb_loss;
 typedef Threadtrace__Note pb_note;
 typedef Threadtrace__Exit pb_exit;
@@ -44,6 +47,10 @@ typedef Threadtrace__Thread pb_thread;
 #define KIND(NAME) THREADTRACE__KIND__##NAME
 #define STEP(TYPE) THREADTRACE__STEPS__TYPE__##TYPE
 #define EXIT_HOW(HOW) THREADTRACE__EXIT__HOW__##HOW
+#define BUDGET(TYPE) THREADTRACE__BUDGET__TYPE__##TYPE
+#define HOLDER(TYPE) THREADTRACE__HOLDER__TYPE__##TYPE
+#define MANAGER(NAME) THREADTRACE__LIMITS__MANAGER__##NAME
+#define REFUSED(WHEN) THREADTRACE__REFUSED__##WHEN
 
 /* Wraps a message, such as a pb_frame, in the event that carries it. */
 pb_event event_of(const void *body, uint64_t time_us);

@@ -13,7 +13,8 @@
 
 enum limits_detail {
     /* Enough to warn, and to explain a kill. Its cost does not grow with threads or processes,
-     * but for a count of mappings that it renews when that could matter. */
+     * but for counts of mappings and of the user's tasks, which it renews when they could matter
+     * and within half a percent of a core. */
     LIMITS_QUICK,
     LIMITS_FULL, /* also who holds each budget, and the mappings by kind */
 };

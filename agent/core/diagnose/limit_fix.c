@@ -1,0 +1,295 @@
+/* The setting to change and a value for it, in the terms of whatever set the limit. */
+#include "core/diagnose/limit_case.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define MIB (1ULL << 20)
+#define LARGEST_PID_MAX 4194304U
+
+/* Rounds up to a number with no more than two leading binary digits: 512, 768, 1024, 1536. */
+static uint64_t round_up(uint64_t value)
+{
+    uint64_t step = 1;
+    while (value / step >= 4)
+        step *= 2;
+    return (value + step - 1) / step * step;
+}
+
+/* Room for the threads to come, and still short of the level at which the agent warns. */
+static uint64_t value_for(const struct limit_case *c, const pb_budget *budget)
+{
+    double cost = (double)budget_thread_cost(budget, c->stack_bytes);
+    double used = (double)MAX(budget->used, c->failure ? budget->max : 0);
+    double needed = (used + cost * (double)MAX(c->more_threads, 1)) * 1.3;
+    double least = (double)budget->max * (budget_in_bytes(budget) ? 1.5 : 2);
+    return round_up((uint64_t)MIN(MAX(needed, least), 0x1p62));
+}
+
+static uint64_t in_mib(uint64_t bytes)
+{
+    return (bytes + MIB - 1) / MIB;
+}
+
+static void fix_rlimit(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                       struct text *out)
+{
+    static const struct {
+        const char *ulimit, *systemd, *name;
+    } settings[] = {
+        [BUDGET(RLIMIT_NPROC)] = {"-u", "LimitNPROC", "nproc"},
+        [BUDGET(RLIMIT_AS)] = {"-v", "LimitAS", "as"},
+        [BUDGET(RLIMIT_DATA)] = {"-d", "LimitDATA", "data"},
+    };
+    const char *name = settings[budget->type].name;
+    uint32_t manager = c->limits->manager;
+    if (manager == MANAGER(SYSTEMD)) {
+        text_add(out, "Set %s=%" PRIu64 " under [Service] with `systemctl edit %s`, and restart.",
+                 settings[budget->type].systemd, value, c->limits->unit);
+        return;
+    }
+    uint64_t shell_value = budget_in_bytes(budget) ? in_mib(value) << 10 : value;
+    text_add(out, "Run `ulimit %s %" PRIu64 "` before java starts", settings[budget->type].ulimit,
+             shell_value);
+    if (manager == MANAGER(KUBERNETES))
+        text_add(out, ", in the container's entry point: a pod has no setting for it.");
+    else if (manager == MANAGER(DOCKER) && budget->type != BUDGET(RLIMIT_AS)) /* it has no `as` */
+        text_add(out, ", or give `docker run` `--ulimit %s=%" PRIu64 "`.", name, value);
+    else if (manager == MANAGER(DOCKER))
+        text_add(out, ", in the container's entry point.");
+    else
+        text_add(out, ", or set %s to %" PRIu64 " in /etc/security/limits.conf.", name,
+                 shell_value);
+}
+
+static void fix_sysctl(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                       struct text *out)
+{
+    if (budget->type == BUDGET(PID_MAX))
+        value = MIN(value, LARGEST_PID_MAX);
+    text_add(out, "Run `sysctl -w %s=%" PRIu64 "`%s, and keep it in /etc/sysctl.d.",
+             budget_title(budget), value,
+             c->limits->manager == MANAGER(KUBERNETES) ? " on the node"
+             : c->limits->manager == MANAGER(DOCKER)   ? " on the host"
+                                                       : "");
+}
+
+static void fix_overcommit(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                           struct text *out)
+{
+    (void)c, (void)budget;
+    text_add(out,
+             "Run `sysctl -w vm.overcommit_memory=0`, or stay strict with "
+             "`sysctl -w vm.overcommit_kbytes=%" PRIu64 "`.",
+             in_mib(value) << 10);
+}
+
+static bool is_systemd_unit(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix &&
+           (!strcmp(suffix, ".service") || !strcmp(suffix, ".slice") || !strcmp(suffix, ".scope"));
+}
+
+/* The process may be in a container and its limit on a systemd slice above, or the other way
+ * round, so it is the cgroup's own path that tells. */
+static uint32_t manager_of(const struct limit_case *c, const char *cgroup)
+{
+    const char *slash = strrchr(cgroup, '/');
+    if (!strcmp(cgroup, "/") || cgroup_is_a_containers(cgroup))
+        return c->limits->manager == MANAGER(KUBERNETES) ? MANAGER(KUBERNETES) : MANAGER(DOCKER);
+    return slash && is_systemd_unit(slash) ? MANAGER(SYSTEMD) : MANAGER(SHELL);
+}
+
+static void set_property(const pb_budget *budget, const char *property, uint64_t value,
+                         const char *unit, struct text *out)
+{
+    text_add(out, "Run `systemctl %sset-property %s %s=%" PRIu64 "%s`.",
+             strstr(budget->cgroup, "/user@") && !strstr(strrchr(budget->cgroup, '/'), "/user@")
+                 ? "--user "
+                 : "",
+             strrchr(budget->cgroup, '/') + 1, property, value, unit);
+}
+
+static void write_cgroup_file(const pb_budget *budget, uint64_t value, struct text *out)
+{
+    if (*budget->file)
+        text_add(out, "Run `echo %" PRIu64 " > %s`", value, budget->file);
+    else
+        text_add(out, "Raise the limit of cgroup %s to %" PRIu64, budget->cgroup, value);
+    text_add(out, ", and change whatever made that cgroup.");
+}
+
+static void fix_pids(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                     struct text *out)
+{
+    uint32_t manager = manager_of(c, budget->cgroup);
+    const char *name = strrchr(budget->cgroup, '/');
+    if (manager == MANAGER(KUBERNETES) && name &&
+        (!strcmp(name, "/kubepods") || !strcmp(name, "/kubepods.slice")))
+        text_add(out,
+                 "All pods of the node share it: raise kernel.pid_max there, or lower `pid` in "
+                 "the kubelet's systemReserved and kubeReserved.");
+    else if (manager == MANAGER(KUBERNETES))
+        text_add(out,
+                 "Set `podPidsLimit: %" PRIu64 "` in the kubelet's configuration; a limit on one "
+                 "container is its runtime's (pids_limit in CRI-O).",
+                 value);
+    else if (manager == MANAGER(DOCKER))
+        text_add(out,
+                 "Run `docker update --pids-limit %" PRIu64
+                 " CONTAINER`, and give `docker run` the "
+                 "same (pids_limit in Compose).",
+                 value);
+    else if (manager == MANAGER(SYSTEMD))
+        set_property(budget, "TasksMax", value, "", out);
+    else
+        write_cgroup_file(budget, value, out);
+}
+
+static void fix_memory(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                       struct text *out)
+{
+    uint32_t manager = manager_of(c, budget->cgroup);
+    if (!*budget->cgroup)
+        text_add(out, "Lower -Xmx, or give the machine %s.", bytes_words(value).text);
+    else if (manager == MANAGER(KUBERNETES))
+        text_add(out, "Set the container's `resources.limits.memory: %" PRIu64 "Mi`.",
+                 in_mib(value));
+    else if (manager == MANAGER(DOCKER))
+        text_add(out, "Give `docker run` `--memory %" PRIu64 "m`.", in_mib(value));
+    else if (manager == MANAGER(SYSTEMD))
+        set_property(budget, "MemoryMax", in_mib(value), "M", out);
+    else
+        write_cgroup_file(budget, in_mib(value) * MIB, out);
+}
+
+static void (*const fixes[BUDGET_TYPES])(const struct limit_case *, const pb_budget *, uint64_t,
+                                         struct text *) = {
+    [BUDGET(RLIMIT_NPROC)] = fix_rlimit,  [BUDGET(THREADS_MAX)] = fix_sysctl,
+    [BUDGET(PID_MAX)] = fix_sysctl,       [BUDGET(CGROUP_PIDS)] = fix_pids,
+    [BUDGET(MAX_MAP_COUNT)] = fix_sysctl, [BUDGET(RLIMIT_AS)] = fix_rlimit,
+    [BUDGET(RLIMIT_DATA)] = fix_rlimit,   [BUDGET(OVERCOMMIT)] = fix_overcommit,
+    [BUDGET(MEMORY)] = fix_memory,
+};
+
+/* Raising one limit is no help if another is right behind it. */
+static void fix_next_limit(const struct limit_case *c, const pb_budget *budget, uint64_t value,
+                           struct text *out)
+{
+    for (size_t i = 0; budget_counts_tasks(budget) && i < c->budget_count; i++) {
+        const pb_budget *next = c->budgets[i];
+        if (next == budget || !budget_counts_tasks(next) ||
+            budget_left(next) >= minus(value, budget->used))
+            continue;
+        text_add(out, " %s%s%s is next, with room for %s more. ", budget_title(next),
+                 *next->cgroup ? " of " : "", next->cgroup, count_words(budget_left(next)).text);
+        fixes[next->type](c, next, value_for(c, next), out);
+        return;
+    }
+}
+
+/* What the process can give up instead, under a limit on memory that is only reserved. */
+static void suggest_savings(const struct limit_case *c, const pb_budget *budget, struct text *out)
+{
+    uint64_t stacks_bytes = budget_held_by(budget, HOLDER(STACKS));
+    if (budget_held_by(budget, HOLDER(MALLOC_ARENAS)) > MAX(budget->max / 8, 128 * MIB))
+        text_add(out, " MALLOC_ARENA_MAX=2 in the environment frees most of the malloc arenas.");
+    if (stacks_bytes <= budget->max / 8 && c->stack_bytes <= budget->max / 8)
+        return;
+    uint64_t deepest_bytes = 0;
+    for (uint32_t id = 0; id < c->model->origin_end; id++)
+        deepest_bytes = MAX(deepest_bytes, model_origin(c->model, id)->totals.deepest_bytes);
+    uint64_t safe_bytes = MAX(round_up(MIN(deepest_bytes, 1ULL << 40) * 2), MIB);
+    if (safe_bytes <= c->stack_bytes / 2)
+        text_add(
+            out, " Or keep the limit and start with -Xss%" PRIu64 "m: %s threads then fit.",
+            in_mib(safe_bytes),
+            count_words((stacks_bytes + budget_left(budget)) / (in_mib(safe_bytes) * MIB)).text);
+}
+
+static void fix_budget(const struct limit_case *c, const pb_budget *budget, struct text *out)
+{
+    uint64_t value = value_for(c, budget);
+    fixes[budget->type](c, budget, value, out);
+    fix_next_limit(c, budget, value, out);
+    if (budget_in_bytes(budget) && budget->type != BUDGET(MEMORY))
+        suggest_savings(c, budget, out);
+}
+
+static void fix_zombies(const struct limit_case *c, struct text *out)
+{
+    if (c->zombies->pid != 1)
+        text_add(out, "Make %s (pid %u) wait for its children, or restart it.",
+                 c->zombies->parent_name, c->zombies->pid);
+    else if (c->limits->manager == MANAGER(KUBERNETES))
+        text_add(out, "Pid 1 has to reap orphans: set `shareProcessNamespace: true` in the pod, or "
+                      "start java under tini.");
+    else
+        text_add(out, "Pid 1 has to reap orphans: give `docker run` `--init`, or start java under "
+                      "tini.");
+}
+
+static void fix_stack_size(const struct limit_case *c, struct text *out)
+{
+    if (case_blames_tls(c))
+        text_add(
+            out,
+            "Stop preloading %s, or start with -XX:+AdjustStackSizeForTLS (JDK 14 and later). "
+            "For the process reaper, -Djdk.lang.processReaperUseDefaultStackSize=true will do.",
+            c->model->process->tls_library);
+    else
+        text_add(out,
+                 "Ask for a usual size: -Xss1m, and 0 for the Thread constructor's stackSize.");
+}
+
+static void fix_seccomp(const struct limit_case *c, struct text *out)
+{
+    if (c->limits->manager == MANAGER(SYSTEMD))
+        text_add(out, "Add @process to SystemCallFilter= with `systemctl edit %s`.",
+                 c->limits->unit);
+    else
+        text_add(out,
+                 "Make the filter allow clone3 or answer it with ENOSYS, as Docker 20.10.10 and "
+                 "later do. To confirm, try once with `%s`.",
+                 c->limits->manager == MANAGER(KUBERNETES) ? "seccompProfile: {type: Unconfined}"
+                                                           : "--security-opt seccomp=unconfined");
+}
+
+static void fix_outside(const struct limit_case *c, struct text *out)
+{
+    uint64_t used = c->limits->container ? c->limits->container->used : c->limits->threads;
+    text_add(out,
+             "Run `threadtrace inspect` on the host, which sees it. It is most often podPidsLimit "
+             "in the kubelet's configuration, or TasksMax of a systemd slice: make it %" PRIu64
+             " or more.",
+             round_up(MIN(used + MAX(c->more_threads, used), LARGEST_PID_MAX)));
+}
+
+static void fix_limit_ahead(const struct limit_case *c, struct text *out)
+{
+    for (size_t i = 0; i < c->budget_count; i++) {
+        const pb_budget *budget = c->budgets[i];
+        if (budget_left(budget) / budget_thread_cost(budget, c->stack_bytes) < c->more_threads) {
+            fix_budget(c, budget, out);
+            return;
+        }
+    }
+}
+
+void limit_write_fix(struct limit_case *c, struct text *out)
+{
+    if (c->zombies)
+        fix_zombies(c, out);
+    else if (c->budget)
+        fix_budget(c, c->budget, out);
+    else if (c->limit == LIMIT_STACK_SIZE)
+        fix_stack_size(c, out);
+    else if (c->limit == LIMIT_SECCOMP)
+        fix_seccomp(c, out);
+    else if (c->limit == LIMIT_OUTSIDE)
+        fix_outside(c, out);
+    else if (c->limit == LIMIT_NONE)
+        fix_limit_ahead(c, out);
+}

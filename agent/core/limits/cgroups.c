@@ -1,0 +1,146 @@
+/* The pids and memory limits of the process's cgroup and of each ancestor, on v1 and v2. */
+#include "core/base/text.h"
+#include "core/limits/budget.h"
+#include "core/limits/reader.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* One cgroup on the way from the process's own to the top of the mount. */
+struct level {
+    struct hierarchy *hierarchy;
+    char cgroup[CGROUP_PATH_BYTES], folder[PATH_MAX];
+    struct trend *trend;
+    size_t limits; /* found so far */
+};
+
+static void set_cgroup(struct slot *slot, const char *cgroup)
+{
+    snprintf(slot->cgroup, sizeof slot->cgroup, "%s", cgroup);
+    utf8_repair(slot->cgroup);
+    slot->is.cgroup = slot->cgroup;
+}
+
+static struct slot *add_limit(struct limits_reader *reader, struct level *level, uint32_t type,
+                              const char *file, uint64_t used, uint64_t max)
+{
+    /* One place is always left for a limit that matters. */
+    if (level->limits >= MAX_CGROUP_LIMITS - 1 && used < max / 2)
+        return NULL;
+    struct slot *slot = reader_add(reader, type, used, max);
+    if (!slot)
+        return NULL;
+    level->limits++;
+    set_cgroup(slot, level->cgroup);
+    if (reader->full) {
+        struct text path = text_over(slot->file, sizeof slot->file);
+        text_add(&path, "%s/%s", level->folder, file);
+        utf8_repair(slot->file);
+        slot->is.file = slot->file;
+    }
+    return slot;
+}
+
+static pb_refused read_refusals(struct limits_reader *reader, const char *folder, const char *file,
+                                struct trend *trend)
+{
+    uint64_t count = parse_number(procfs_read(&reader->procfs, folder, file), "max", NO_LIMIT);
+    if (count == NO_LIMIT)
+        return REFUSED(CANNOT_TELL);
+    if (trend_rise(trend, count, reader->now_us))
+        return REFUSED(JUST_NOW);
+    return count ? REFUSED(EARLIER) : REFUSED(NEVER);
+}
+
+/* Where pids.events.local exists, a refusal is counted at the cgroup whose limit made it. Elsewhere
+ * it is counted in the cgroup of the task that asked, whichever ancestor refused. */
+static void read_pids(struct limits_reader *reader, struct level *level)
+{
+    struct procfs *procfs = &reader->procfs;
+    uint64_t max = procfs_number(procfs, level->folder, "pids.max", NO_LIMIT);
+    if (max == NO_LIMIT)
+        return;
+    uint64_t used = procfs_number(procfs, level->folder, "pids.current", 0);
+    struct slot *slot = add_limit(reader, level, BUDGET(CGROUP_PIDS), "pids.max", used, max);
+    if (!slot)
+        return;
+    if (reader->counts_at_limit)
+        slot->is.refused = read_refusals(reader, level->folder, "pids.events.local", level->trend);
+    if (reader->full && procfs_number(procfs, level->folder, "pids.peak", NO_LIMIT) < max)
+        slot->is.refused = REFUSED(NEVER);
+}
+
+static const struct memory_files {
+    const char *max, *used, *reclaimable[3];
+} memory_files[] = {
+    [1] = {"memory.limit_in_bytes",
+           "memory.usage_in_bytes",
+           {"total_inactive_file", "total_active_file"}},
+    [2] = {"memory.max", "memory.current", {"inactive_file", "active_file", "slab_reclaimable"}},
+};
+
+static void read_memory(struct limits_reader *reader, struct level *level)
+{
+    struct procfs *procfs = &reader->procfs;
+    const struct memory_files *files = &memory_files[level->hierarchy->version];
+    uint64_t max = procfs_number(procfs, level->folder, files->max, NO_LIMIT);
+    if (max >= (reader->ram_bytes ? reader->ram_bytes : 1ULL << 62)) /* v1 has no word for none */
+        return;
+    uint64_t used = procfs_number(procfs, level->folder, files->used, 0);
+    const char *stat = procfs_read(procfs, level->folder, "memory.stat");
+    if (!*stat)
+        return;
+    for (size_t i = 0; i < COUNT_OF(files->reclaimable) && files->reclaimable[i]; i++)
+        used = minus(used, parse_number(stat, files->reclaimable[i], 0));
+    /* v1's usage takes in kernel memory without telling how much of that is cache. */
+    if (level->hierarchy->version == 1)
+        used =
+            minus(used, minus(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
+                              reader->status.threads * KERNEL_BYTES_PER_THREAD));
+    struct slot *slot = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
+    if (slot)
+        slot->is.rise = trend_rise(level->trend, used, reader->now_us);
+}
+
+static void climb(struct limits_reader *reader, struct hierarchy *hierarchy,
+                  void (*read)(struct limits_reader *, struct level *))
+{
+    if (!hierarchy->version)
+        return;
+    struct level level = {.hierarchy = hierarchy};
+    memcpy(level.cgroup, hierarchy->path, sizeof level.cgroup);
+    for (size_t height = 0; height < COUNT_OF(hierarchy->trends); height++) {
+        level.trend = &hierarchy->trends[height];
+        hierarchy_folder(hierarchy, level.cgroup, level.folder);
+        read(reader, &level);
+        if (!strcmp(level.cgroup, hierarchy->mount_root))
+            return;
+        char *slash = strrchr(level.cgroup, '/');
+        slash[slash == level.cgroup] = '\0';
+    }
+}
+
+static void read_container(struct limits_reader *reader)
+{
+    struct hierarchy *pids = &reader->pids;
+    uint64_t used = procfs_number(&reader->procfs, pids->mount_point, "pids.current", 0);
+    struct slot *slot = reader_add(reader, BUDGET(CGROUP_PIDS), used, 0);
+    if (slot) {
+        set_cgroup(slot, pids->mount_root);
+        reader->limits.container = &slot->is;
+    }
+}
+
+void read_cgroup_limits(struct limits_reader *reader)
+{
+    climb(reader, &reader->pids, read_pids);
+    if (reader->pids.version && !reader->counts_at_limit) {
+        char folder[PATH_MAX];
+        hierarchy_folder(&reader->pids, reader->pids.path, folder);
+        reader->limits.cgroup_refused =
+            read_refusals(reader, folder, "pids.events", &reader->refusals);
+    }
+    if (reader->pids.version && reader->cgroups_hidden && reader->full)
+        read_container(reader);
+    climb(reader, &reader->memory, read_memory);
+}

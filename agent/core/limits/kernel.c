@@ -1,0 +1,111 @@
+/* The process's resource limits and the machine-wide settings. */
+#include "core/limits/reader.h"
+
+#include <linux/capability.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+/* Once pids have wrapped around, those below this are not given out again. */
+#define RESERVED_PIDS 300U
+
+enum {
+    OVERCOMMIT_GUESS,
+    OVERCOMMIT_ALWAYS,
+    OVERCOMMIT_NEVER
+};
+
+void read_process_limits(struct limits_reader *reader)
+{
+    const struct process_status *status = &reader->status;
+    const char *limits = procfs_read(&reader->procfs, reader->process, "limits");
+    if (!reader->nproc_exempt) /* count_processes adds the user's other tasks */
+        reader_add(reader, BUDGET(RLIMIT_NPROC), status->threads,
+                   parse_number(limits, "Max processes", NO_LIMIT));
+    reader_add(reader, BUDGET(RLIMIT_AS), status->size_bytes,
+               parse_number(limits, "Max address space", NO_LIMIT));
+    reader_add(reader, BUDGET(RLIMIT_DATA), status->data_bytes,
+               parse_number(limits, "Max data size", NO_LIMIT));
+}
+
+static uint64_t unusable_low_pids(struct limits_reader *reader)
+{
+    if (reader->in_pid_namespace && !reader->own_pid_max)
+        return RESERVED_PIDS; /* the host's cannot be seen */
+    uint64_t unusable = 0;
+    for (uint32_t pid = 0; pid < RESERVED_PIDS; pid++) {
+        char name[16];
+        snprintf(name, sizeof name, "%u", pid);
+        unusable += !procfs_has(&reader->procfs, "/proc", name);
+    }
+    return unusable;
+}
+
+static void read_task_limits(struct limits_reader *reader)
+{
+    struct procfs *procfs = &reader->procfs;
+    uint32_t tasks = parse_loadavg_tasks(procfs_read(procfs, "/proc", "loadavg"));
+    reader->limits.machine_tasks = tasks;
+    if (!tasks)
+        return;
+    reader_add(reader, BUDGET(THREADS_MAX), tasks,
+               procfs_number(procfs, "/proc/sys/kernel", "threads-max", NO_LIMIT));
+    struct slot *pids =
+        reader_add(reader, BUDGET(PID_MAX), reader->own_pid_max ? reader->status.threads : tasks,
+                   procfs_number(procfs, "/proc/sys/kernel", "pid_max", NO_LIMIT));
+    if (pids && reader->full && tasks + RESERVED_PIDS > pids->is.max / 2)
+        pids->is.withheld = unusable_low_pids(reader);
+}
+
+/* What strict overcommit keeps back so that root, and the user, can still log in and kill. */
+static uint64_t commit_reserve_bytes(struct limits_reader *reader)
+{
+    struct procfs *procfs = &reader->procfs;
+    uint64_t user_bytes = procfs_number(procfs, "/proc/sys/vm", "user_reserve_kbytes", 0) << 10;
+    uint64_t bytes = MIN(user_bytes, reader->status.size_bytes / 32);
+    if (!(reader->status.capabilities & 1ULL << CAP_SYS_ADMIN))
+        bytes += procfs_number(procfs, "/proc/sys/vm", "admin_reserve_kbytes", 0) << 10;
+    return bytes;
+}
+
+/* A machine that others have filled is not this JVM's news, and the kernel would kill them first.
+ */
+static void add_machine_memory(struct limits_reader *reader, uint64_t total_bytes,
+                               uint64_t available_bytes)
+{
+    if (available_bytes >= total_bytes)
+        return;
+    uint64_t used_bytes = total_bytes - available_bytes;
+    uint64_t rise_bytes = trend_rise(&reader->machine_memory, used_bytes, reader->now_us);
+    if (reader->status.unreclaimable_bytes < used_bytes / 2)
+        return;
+    struct slot *slot = reader_add(reader, BUDGET(MEMORY), used_bytes, total_bytes);
+    if (slot)
+        slot->is.rise = rise_bytes;
+}
+
+static void read_memory_limits(struct limits_reader *reader)
+{
+    struct procfs *procfs = &reader->procfs;
+    uint64_t mode = procfs_number(procfs, "/proc/sys/vm", "overcommit_memory", OVERCOMMIT_GUESS);
+    const char *meminfo = procfs_read(procfs, "/proc", "meminfo");
+    reader->ram_bytes = parse_number(meminfo, "MemTotal:", 0);
+    uint64_t total_bytes = reader->ram_bytes + parse_number(meminfo, "SwapTotal:", 0);
+    add_machine_memory(reader, total_bytes,
+                       parse_number(meminfo, "MemAvailable:", total_bytes) +
+                           parse_number(meminfo, "SwapFree:", 0));
+    if (mode != OVERCOMMIT_ALWAYS)
+        reader->limits.largest_stack_bytes = total_bytes;
+    if (mode != OVERCOMMIT_NEVER)
+        return;
+    struct slot *commit =
+        reader_add(reader, BUDGET(OVERCOMMIT), parse_number(meminfo, "Committed_AS:", 0),
+                   parse_number(meminfo, "CommitLimit:", NO_LIMIT));
+    if (commit)
+        commit->is.withheld = commit_reserve_bytes(reader);
+}
+
+void read_machine_limits(struct limits_reader *reader)
+{
+    read_task_limits(reader);
+    read_memory_limits(reader);
+}
