@@ -23,6 +23,7 @@ function(add_suite name)
 endfunction()
 
 add_suite(unit)
+add_dependencies(unit_tests threadtrace)
 target_link_libraries(unit_tests PRIVATE $<TARGET_NAME_IF_EXISTS:tt_record>)
 
 if(THREADTRACE_AGENT)

@@ -51,7 +51,7 @@ static bool is_open_to_all(const char *path, mode_t access)
 static bool make_folder(struct stage *stage)
 {
     const char *parent = getenv("TMPDIR");
-    if (!parent || *parent != '/' || strchr(parent, '%') || access(parent, W_OK) != 0 ||
+    if (!parent || *parent != '/' || access(parent, W_OK) != 0 ||
         (geteuid() == 0 && !is_open_to_all(parent, S_IXOTH)))
         parent = "/tmp";
     snprintf(stage->folder, sizeof stage->folder, "%s/threadtrace-XXXXXX", parent);

@@ -44,7 +44,10 @@ bool settings_set_path(struct settings *settings, const char *name, const char *
                        const char *file)
 {
     char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", strcmp(folder, "/") != 0 ? folder : "", file);
+    struct text pattern = text_over(path, sizeof path);
+    for (const char *at = folder[1] ? folder : ""; *at; at++)
+        text_add(&pattern, *at == '%' ? "%c%%" : "%c", *at);
+    text_add(&pattern, "/%s", file);
     const char *quote = !strchr(path, ',') ? "" : strchr(path, '"') ? "'" : "\"";
     char option[sizeof path + 32];
     snprintf(option, sizeof option, "%s=%s%s%s", name, quote, path, quote);

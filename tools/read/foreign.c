@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define LABEL_KNOWN_BYTES 12
+
 static const struct {
     const char *opening, *description;
 } kinds[] = {
@@ -28,6 +30,11 @@ static bool opens_with(const uint8_t *head, size_t bytes, const char *opening)
 
 const char *foreign_describe(const uint8_t *head, size_t bytes)
 {
+    const struct label blank = label_blank();
+    /* zstd leaves most of a trace as it is, so parts of it could be read, and pass for damage. */
+    if (opens_with(head, bytes, ZSTD_MAGIC) &&
+        memmem(head + 1, bytes - 1, blank.opening, LABEL_KNOWN_BYTES))
+        return "is a trace that was compressed again; run 'zstd -d' on it first";
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (opens_with(head, bytes, kinds[i].opening))
             return kinds[i].description;
@@ -41,7 +48,7 @@ const char *foreign_describe_unknown(const uint8_t *head, size_t bytes)
         return "is empty, so it is not a trace, or not yet";
     if (bytes < sizeof blank.opening && !memcmp(head, blank.opening, bytes))
         return "is a trace that was cut short before its first event";
-    if (opens_with(head, bytes, "\x28\xb5\x2f\xfd"))
+    if (opens_with(head, bytes, ZSTD_MAGIC))
         return "is not a threadtrace trace: its zstd frames are damaged, too large, or hold other "
                "data";
     return "is not a threadtrace trace";

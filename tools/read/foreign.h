@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 #define FOREIGN_HEAD_BYTES 64
 
 /* NULL unless the first bytes are those of another known kind of file. */

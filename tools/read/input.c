@@ -25,7 +25,7 @@
 struct input {
     struct source source;
     int fd;
-    bool is_file;
+    bool is_file, looked_abandoned;
     struct progress progress;
     /* Not gzread, which on a pipe holds back what has arrived until its buffer is full. */
     enum {
@@ -100,36 +100,52 @@ static bool is_being_written(int fd)
     return false;
 }
 
+/* The bytes before `position`, which change if the file is truncated, even if it grows again. */
+static uint64_t bytes_before(int fd, off_t position)
+{
+    uint64_t bytes = 0;
+    return pread(fd, &bytes, sizeof bytes, position - (off_t)sizeof bytes) > 0 ? bytes : 0;
+}
+
+static void wait_for_growth(int fd, off_t position)
+{
+    uint64_t last = bytes_before(fd, position);
+    fflush(stdout);
+    poll(NULL, 0, FOLLOW_POLL_MS);
+    if (bytes_before(fd, position) != last)
+        lseek(fd, 0, SEEK_SET);
+}
+
 /* At the end of a file: moves on to the next segment or waits a moment. False if the trace ends. */
 static bool find_more(struct input *input, bool exited)
 {
     const struct source *source = &input->source;
-    struct stat status;
     if (!input->is_file || !(source->follow || source->all_segments))
         return false;
     /* In this order: once the lock is free or a successor exists, the size is final. */
     off_t position = lseek(input->fd, 0, SEEK_CUR);
     bool written = source->follow && position > 0 && is_being_written(input->fd);
     int next = segment_open_next(source->path, input->fd);
-    if (fstat(input->fd, &status) == 0 && status.st_size != position) {
-        if (status.st_size < position)
-            lseek(input->fd, 0, SEEK_SET); /* truncated */
-        if (next >= 0)
-            close(next);
-        return true;
-    }
-    if (next >= 0) {
+    struct stat status = {.st_size = position};
+    fstat(input->fd, &status);
+    if (status.st_size < position)
+        lseek(input->fd, 0, SEEK_SET);
+    if (next >= 0 && status.st_size == position)
         switch_to(input, next);
+    else if (next >= 0)
+        close(next);
+    if (next >= 0 || status.st_size != position)
         return true;
-    }
+
     bool quiet = labs(time(NULL) - status.st_mtime) > FOLLOW_QUIET_SECONDS;
-    if (!source->follow || (exited ? !written || quiet : !written && quiet))
+    /* An agent that replaces its file holds no lock for a moment, so look twice. */
+    bool abandoned = !written && quiet && input->looked_abandoned;
+    input->looked_abandoned = !written && quiet;
+    if (!source->follow || abandoned || (exited && (!written || quiet)))
         return false;
-    fflush(stdout);
-    poll(NULL, 0, FOLLOW_POLL_MS);
+    wait_for_growth(input->fd, position);
     return true;
 }
-
 static ssize_t read_raw(struct input *input, void *buffer, size_t capacity, bool exited)
 {
     ssize_t count;

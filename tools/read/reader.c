@@ -8,7 +8,6 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 #define MAGIC_BYTES 4U
 #define PACKED_MAX_BYTES ZSTD_COMPRESSBOUND(FRAME_MAX_BYTES)
 #define READ_BYTES (64U << 10)

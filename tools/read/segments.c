@@ -72,5 +72,9 @@ int segment_open_next(const char *path, int fd)
     struct label label;
     if (is_newest(path, fd) || !label_read(fd, &label))
         return -1;
-    return open_segment(path, label.run_id, (uint64_t)label.segment + 1);
+    int next = open_segment(path, label.run_id, (uint64_t)label.segment + 1);
+    struct stat status;
+    bool deleted = fstat(fd, &status) == 0 && !status.st_nlink;
+    /* When its file is deleted, the agent begins the segment again. */
+    return next < 0 && deleted ? open_segment(path, label.run_id, label.segment) : next;
 }
