@@ -16,9 +16,9 @@ extern const struct verb attach_verb;
 extern const struct verb detach_verb;
 
 static const struct verb *const verbs[] = {
-    // &run_verb,
+    &run_verb,
 
-    // &report_verb,
+    &report_verb,
 
     &threads_verb,
 
@@ -28,8 +28,8 @@ static const struct verb *const verbs[] = {
 
     // &inspect_verb,
 
-    // &attach_verb,
-    // &detach_verb,
+    &attach_verb,
+    &detach_verb,
     NULL,
 };
 

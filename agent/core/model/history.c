@@ -47,8 +47,11 @@ void history_advance(struct model *model, uint64_t time_us)
 
 void history_restore(struct model *model, struct origin *origin, const pb_totals *totals)
 {
-    if (!totals->n_history && !origin->history)
+    if (!totals->n_history) {
+        arena_free(model->arena, origin->history);
+        origin->history = NULL;
         return;
+    }
     uint32_t *points = points_of(model, origin);
     for (size_t i = 0; points && i < HISTORY_POINTS; i++)
         points[i] = i < totals->n_history ? totals->history[i] : 0;
