@@ -1,0 +1,384 @@
+#include "record/intake.h"
+
+#include "core/model/kinds.h"
+#include "record/symbols.h"
+
+/* A kernel task outlives its last record, but not by this long. */
+#define LINGER_US 2000000
+/* Each worker that replaces another would otherwise make a longer line of parents. */
+#define MAX_ANCESTORS 6
+#define MAX_EARLY_JOINS 65536
+/* qsort allocates for more than this many pointers. */
+#define SYMBOL_BATCH 120
+
+struct origin_key {
+    uint32_t native_stack, java_stack, routine, kind, parent;
+};
+
+struct known_origin {
+    struct origin_key key;
+    uint32_t id;
+    UT_hash_handle hh;
+};
+
+struct number {
+    uint64_t key;
+    uint32_t value;
+    UT_hash_handle hh;
+};
+
+static struct number *number_find(struct number *table, uint64_t key)
+{
+    struct number *number;
+    HASH_FIND(hh, table, &key, sizeof key, number);
+    return number;
+}
+
+static void number_set(struct arena *arena, struct number **table, uint64_t key, uint32_t value)
+{
+    struct number *number = number_find(*table, key);
+    if (!number && (number = arena_alloc(arena, sizeof *number))) {
+        number->key = key;
+        HASH_ADD(hh, *table, key, sizeof key, number);
+    }
+    if (number)
+        number->value = value;
+}
+
+static bool number_remove(struct arena *arena, struct number **table, uint64_t key)
+{
+    struct number *number = number_find(*table, key);
+    if (!number)
+        return false;
+    HASH_DEL(*table, number);
+    arena_free(arena, number);
+    return true;
+}
+
+void intake_restart(struct intake *intake)
+{
+    struct arena *arena = intake->journal->model->arena;
+    while (intake->tids_by_java_id)
+        number_remove(arena, &intake->tids_by_java_id, intake->tids_by_java_id->key);
+    while (intake->joined_early)
+        number_remove(arena, &intake->joined_early, intake->joined_early->key);
+    memset(intake->recent_ends, 0, sizeof intake->recent_ends);
+    intake->unnamed = intake->failure.head.time_ns = intake->exit.head.time_ns = 0;
+}
+
+static const struct recent_end *recent_end(const struct intake *intake, uint32_t tid)
+{
+    const struct recent_end *end = &intake->recent_ends[tid % RECENT_ENDS];
+    return end->tid == tid && intake->journal->model->now_us < end->time_us + LINGER_US ? end
+                                                                                        : NULL;
+}
+
+/* The parent to record: the creating thread's origin, with any cycle cut out. */
+static uint32_t parent_origin(const struct intake *intake, uint32_t tid,
+                              const struct creation *creation)
+{
+    const struct model *model = intake->journal->model;
+    const struct thread *thread = model_thread(model, tid);
+    const struct recent_end *end = thread ? NULL : recent_end(intake, tid);
+    uint32_t parent = thread ? thread->is.origin : end ? end->origin : 0;
+    int ancestors = 0;
+    for (uint32_t id = parent; id; ancestors++) {
+        const pb_origin *origin = &model_origin(model, id)->is;
+        if (origin->java_stack == creation->java_stack &&
+            origin->native_stack == creation->native_stack && origin->routine == creation->routine)
+            return origin->parent;
+        id = origin->parent;
+    }
+    return ancestors < MAX_ANCESTORS ? parent : model_origin(model, parent)->is.parent;
+}
+
+static uint32_t origin_of(struct intake *intake, const struct creation *creation,
+                          uint32_t parent_tid)
+{
+    struct model *model = intake->journal->model;
+    struct arena *arena = model->arena;
+    struct origin_key key = {creation->native_stack, creation->java_stack, creation->routine,
+                             creation->kind, parent_origin(intake, parent_tid, creation)};
+    struct known_origin *known;
+    HASH_FIND(hh, intake->origins, &key, sizeof key, known);
+    /* As the table fills, a stack is worth more than who its parent was. */
+    if (!known && model->origin_end > MAX_ORIGINS / 2) {
+        key.parent = 0;
+        HASH_FIND(hh, intake->origins, &key, sizeof key, known);
+    }
+    if (known)
+        return known->id;
+    if (model->origin_end == MAX_ORIGINS || !(known = arena_alloc(arena, sizeof *known))) {
+        intake->unnamed++;
+        return 0;
+    }
+    known->key = key;
+    known->id = model->origin_end;
+    HASH_ADD(hh, intake->origins, key, sizeof key, known);
+
+    pb_origin origin = PB_INIT(ORIGIN);
+    origin.id = known->id;
+    origin.native_stack = key.native_stack;
+    origin.java_stack = key.java_stack;
+    origin.routine = key.routine;
+    origin.parent = key.parent;
+    origin.kind = (Threadtrace__Kind)key.kind;
+    journal_event(intake->journal, &origin, 0);
+    return known->id;
+}
+
+void intake_start(struct intake *intake, const struct record_start *record)
+{
+    struct journal *journal = intake->journal;
+    uint32_t tid = record->head.tid;
+    if (record->flags & THREAD_FOUND &&
+        (model_thread(journal->model, tid) || recent_end(intake, tid)))
+        return;
+    intake->native_started |= record->creation.kind != KIND(JAVA);
+    journal_step(journal, &(struct step){
+                              .type = STEP(START),
+                              .time_us = journal_time_us(journal, record->head.time_ns),
+                              .tid = tid,
+                              .kind = record->creation.kind,
+                              .flags = record->flags,
+                              .parent_tid = record->parent_tid,
+                              .origin = origin_of(intake, &record->creation, record->parent_tid),
+                              .pthread = record->pthread,
+                              .stack_address = record->stack.address,
+                              .stack_bytes = record->stack.bytes,
+                              .asked_bytes = record->creation.asked_bytes,
+                              .guard_bytes = record->creation.guard_bytes,
+                              .latency_us = record->latency_ns / NS_PER_US,
+                          });
+}
+
+void intake_end(struct intake *intake, const struct thread *thread, uint64_t time_us,
+                uint64_t cpu_us)
+{
+    struct arena *arena = intake->journal->model->arena;
+    const pb_thread *is = &thread->is;
+    bool joined = number_remove(arena, &intake->joined_early, is->pthread);
+    number_remove(arena, &intake->tids_by_java_id, is->java_id);
+    intake->recent_ends[is->tid % RECENT_ENDS] = (struct recent_end){is->tid, is->origin, time_us};
+    journal_step(intake->journal,
+                 &(struct step){.type = STEP(END),
+                                .time_us = time_us,
+                                .tid = is->tid,
+                                .cpu_us = cpu_us,
+                                .unjoined = is->flags & THREAD_JOINABLE && !joined});
+}
+
+static void take_join(struct intake *intake, const struct record_join *record, struct step *step)
+{
+    struct model *model = intake->journal->model;
+    const struct thread *thread = model_unjoined(model, record->pthread);
+    if (thread) {
+        step->type = STEP(JOIN);
+        step->tid = thread->is.tid;
+        step->pthread = record->pthread;
+        journal_step(intake->journal, step);
+        return;
+    }
+    /* Joins of threads that were never seen would pile up; the oldest is the likeliest of those. */
+    if (HASH_COUNT(intake->joined_early) == MAX_EARLY_JOINS)
+        number_remove(model->arena, &intake->joined_early, intake->joined_early->key);
+    number_set(model->arena, &intake->joined_early, record->pthread, 0);
+}
+
+static void rename_thread(struct intake *intake, const struct thread *thread, uint32_t kind,
+                          const char *name, uint64_t time_us)
+{
+    if (kind != thread->is.kind || strcmp(name, thread->is.name) != 0)
+        journal_step(intake->journal, &(struct step){.type = STEP(RENAME),
+                                                     .time_us = time_us,
+                                                     .tid = thread->is.tid,
+                                                     .kind = kind,
+                                                     .name = name});
+}
+
+void intake_native_name(struct intake *intake, const struct thread *thread, const char *name,
+                        uint64_t time_us)
+{
+    if (thread->is.java_id)
+        return;
+    const struct model *model = intake->journal->model;
+    const pb_origin *origin = &model_origin(model, thread->is.origin)->is;
+    uint32_t kind = thread->is.kind;
+    if (origin->kind == KIND(VM)) {
+        /* JDK 8 leaves its own threads with the name of the process. */
+        const char *class_name = model_frame(model, origin->routine)->symbol;
+        kind = jvm_thread_kind(class_name, jvm_thread_kind(name, KIND(VM)));
+        if (*class_name && !strncmp(name, model->process->program, strlen(name)))
+            name = class_name;
+    } else if (thread->is.flags & THREAD_FOUND && kind == KIND(NATIVE)) {
+        kind = jvm_thread_kind(name, kind);
+    }
+    rename_thread(intake, thread, kind, name, time_us);
+}
+
+static void take_bind(struct intake *intake, const struct thread *thread,
+                      const struct record_bind *record, struct step *step)
+{
+    const pb_thread *is = &thread->is;
+    uint64_t java_id = record->head.java_id;
+    if (is->java_id == java_id) {
+        rename_thread(intake, thread, is->kind, record->name, step->time_us);
+        return;
+    }
+    /* Left as a native thread, it would pass for one that has just attached through JNI. */
+    if (record->surveyed && (is->kind == KIND(NATIVE) || is->kind == KIND(PRIMORDIAL))) {
+        bool is_main = !strcmp(record->name, "main") || !strcmp(record->name, "DestroyJavaVM");
+        rename_thread(intake, thread, is_main ? KIND(MAIN) : KIND(JAVA), record->name,
+                      step->time_us);
+    }
+    struct arena *arena = intake->journal->model->arena;
+    number_remove(arena, &intake->tids_by_java_id, is->java_id);
+    step->type = STEP(BIND);
+    step->java_id = java_id;
+    step->java_thread = record->java_thread;
+    step->role = record->role;
+    step->pool = record->pool;
+    step->name = record->name;
+    journal_step(intake->journal, step);
+    number_set(arena, &intake->tids_by_java_id, is->java_id, is->tid);
+}
+
+static void take_rename(struct intake *intake, const struct thread *thread,
+                        const struct record_rename *record, uint64_t time_us)
+{
+    if (record->native)
+        intake_native_name(intake, thread, record->name, time_us);
+    else if (thread->is.java_id == record->head.java_id)
+        rename_thread(intake, thread, thread->is.kind, record->name, time_us);
+}
+
+void intake_failure(struct intake *intake, const struct record_failure *record,
+                    const pb_limits *limits)
+{
+    pb_failure failure = PB_INIT(FAILURE);
+    failure.tid = record->head.tid;
+    failure.origin = origin_of(intake, &record->creation, record->head.tid);
+    failure.error = record->error;
+    failure.errno_left = record->errno_left;
+    failure.asked_bytes = record->creation.asked_bytes;
+    failure.guard_bytes = record->creation.guard_bytes;
+    failure.limits = (pb_limits *)limits;
+    journal_event(intake->journal, &failure,
+                  journal_time_us(intake->journal, record->head.time_ns));
+}
+
+static void take_failure(struct intake *intake, const struct record_failure *record)
+{
+    struct record_failure other = *record;
+    if (record->waiting) {
+        other = intake->failure;
+        intake->failure = *record;
+    }
+    if (other.head.time_ns)
+        intake_failure(intake, &other, NULL);
+}
+
+static void take_thread_record(struct intake *intake, uint8_t type, const void *record,
+                               struct step *step)
+{
+    const struct record_head *head = record;
+    const struct number *found =
+        head->tid ? NULL : number_find(intake->tids_by_java_id, head->java_id);
+    const struct thread *thread =
+        model_thread(intake->journal->model, found ? found->value : head->tid);
+    if (!thread)
+        return;
+    step->tid = thread->is.tid;
+    if (type == RECORD_BIND) {
+        take_bind(intake, thread, record, step);
+    } else if (type == RECORD_END) {
+        intake_end(intake, thread, step->time_us,
+                   ((const struct record_end *)record)->cpu_ns / NS_PER_US);
+    } else if (type == RECORD_RENAME) {
+        take_rename(intake, thread, record, step->time_us);
+    } else if (type == RECORD_ACTIVITY) {
+        step->type = STEP(ACTIVITY);
+        step->state = ((const struct record_activity *)record)->state;
+        step->stack = ((const struct record_activity *)record)->stack;
+        journal_step(intake->journal, step);
+    } else if (thread->is.kind != KIND(JAVA)) {
+        step->type = STEP(UNBIND);
+        journal_step(intake->journal, step);
+    }
+}
+
+struct frame_batch {
+    struct record_native_frame *frames[SYMBOL_BATCH];
+    size_t count;
+};
+
+static void gather_frame(void *context, uint8_t type, void *record, size_t bytes)
+{
+    (void)bytes;
+    struct frame_batch *batch = context;
+    struct record_native_frame *frame = record;
+    if (type == RECORD_NATIVE_FRAME && !frame->symbol && batch->count < SYMBOL_BATCH &&
+        (!batch->count || (frame->library == batch->frames[0]->library &&
+                           frame->load_address == batch->frames[0]->load_address)))
+        batch->frames[batch->count++] = frame;
+}
+
+static void take_native_frame(struct intake *intake, const struct record_native_frame *record)
+{
+    struct journal *journal = intake->journal;
+    if (!record->symbol) {
+        struct frame_batch batch = {.count = 0};
+        ring_look_ahead(intake->ring, gather_frame, &batch);
+        spares_release(&journal->spares);
+        symbols_name(model_text(journal->model, record->library), batch.frames, batch.count,
+                     journal->scratch);
+    }
+    pb_frame frame = PB_INIT(FRAME);
+    frame.id = record->id;
+    frame.library = record->library;
+    frame.build_id = record->build_id;
+    frame.offset = record->offset;
+    frame.symbol = (char *)record->symbol;
+    journal_event(journal, &frame, 0);
+}
+
+static void take_event(struct journal *journal, const uint8_t *packed, size_t bytes)
+{
+    pb_event *event = threadtrace__event__unpack(arena_protobuf(journal->scratch), bytes, packed);
+    if (event)
+        journal_event(journal, event->steps, /* the bodies share one pointer */
+                      event->body_case == EVENT(NOTE) ? journal_now_us(journal) : 0);
+    arena_free_message(journal->scratch, event);
+}
+
+static void take(void *context, uint8_t type, void *record, size_t bytes)
+{
+    struct intake *intake = context;
+    if (type == RECORD_EVENT) {
+        take_event(intake->journal, record, bytes);
+        return;
+    }
+    if (type == RECORD_NATIVE_FRAME) {
+        take_native_frame(intake, record);
+        return;
+    }
+    const struct record_head *head = record;
+    if (head->time_ns < intake->journal->start_ns)
+        return; /* from before a detach */
+    struct step step = {.time_us = journal_time_us(intake->journal, head->time_ns)};
+    if (type == RECORD_START)
+        intake_start(intake, record);
+    else if (type == RECORD_JOIN)
+        take_join(intake, record, &step);
+    else if (type == RECORD_FAILURE)
+        take_failure(intake, record);
+    else if (type == RECORD_EXIT)
+        intake->exit = *(const struct record_exit *)record;
+    else
+        take_thread_record(intake, type, record, &step);
+}
+
+bool intake_drain(struct intake *intake)
+{
+    return ring_drain(intake->ring, take, intake);
+}

@@ -1,0 +1,42 @@
+/* Turns the ring's records into steps and events, adding what only the model knows: a thread's
+ * origin, the thread behind a Java id, whether a stack was ever joined. Only the writer calls it.
+ */
+#pragma once
+
+#include "record/journal.h"
+#include "record/ring.h"
+
+#define RECENT_ENDS 1024
+
+struct intake {
+    struct journal *journal;
+    struct ring *ring;
+    uint64_t unnamed;    /* origins that did not fit */
+    bool native_started; /* set when a thread starts whose name is still to be read */
+    /* These two wait for the writer to gather evidence. A time of 0 means there is none. */
+    struct record_failure failure;
+    struct record_exit exit;
+
+    /* The rest is the intake's own. */
+    struct known_origin *origins;
+    struct number *tids_by_java_id, *joined_early;
+    struct recent_end {
+        uint32_t tid, origin;
+        uint64_t time_us;
+    } recent_ends[RECENT_ENDS];
+};
+
+/* Forgets the last run's threads. */
+void intake_restart(struct intake *intake);
+/* As ring_drain. */
+bool intake_drain(struct intake *intake);
+
+/* For what the writer finds out by itself. */
+void intake_start(struct intake *intake, const struct record_start *record);
+void intake_end(struct intake *intake, const struct thread *thread, uint64_t time_us,
+                uint64_t cpu_us);
+/* Gives a thread that has no Java name the kernel's, or else the name of its class in the JVM. */
+void intake_native_name(struct intake *intake, const struct thread *thread, const char *name,
+                        uint64_t time_us);
+void intake_failure(struct intake *intake, const struct record_failure *record,
+                    const pb_limits *limits);

@@ -1,0 +1,250 @@
+#define ZSTD_STATIC_LINKING_ONLY /* for a context that never allocates */
+#include "record/journal.h"
+
+#include "record/log.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define MODEL_BYTES (48U << 20)
+#define SCRATCH_BYTES (16U << 20)
+#define ZSTD_BYTES (2U << 20)
+#define FULL_FRAME_BYTES (32U << 10)
+#define RETRY_NS (500 * NS_PER_MS)
+#define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
+#define NOT_OPENED (-ENOTCONN)
+
+bool journal_reserve(struct journal *journal)
+{
+    journal->model = model_create(MODEL_BYTES);
+    journal->scratch = arena_create(SCRATCH_BYTES);
+    void *workspace = pages_reserve(ZSTD_BYTES);
+    journal->zstd = workspace ? ZSTD_initStaticCCtx(workspace, ZSTD_BYTES) : NULL;
+    if (!journal->model || !journal->scratch || !journal->zstd)
+        return false;
+    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_hashLog, 10);
+    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_checksumFlag, 1);
+    return true;
+}
+
+void journal_open(struct journal *journal, const struct options *options, pb_process *process)
+{
+    journal->start_ns = clock_now_ns();
+    struct label label = label_blank();
+    label.start_unix_us = process->start_unix_us = clock_read_ns(CLOCK_REALTIME) / NS_PER_US;
+    label.pid = process->pid = (uint32_t)getpid();
+    label.run_id = process->run_id =
+        XXH3_64bits_withSeed((const void *)getauxval(AT_RANDOM), 8, journal->start_ns);
+    trace_file_init(&journal->file, options, &label);
+    journal->fault = NOT_OPENED;
+    journal->unwritten = journal->retry_ns = journal->complained_ns = 0;
+    journal->told_of_other_path = false;
+
+    model_restart(journal->model);
+    pb_event event = event_of(process, 0);
+    model_apply(journal->model, &event);
+}
+
+void journal_close(struct journal *journal)
+{
+    trace_file_close(&journal->file);
+    spares_release(&journal->spares);
+}
+
+static const char *explain(int fault)
+{
+    switch (-fault) {
+    case ENXIO:
+        return "the FIFO has no reader";
+    case EPIPE:
+        return "the FIFO's reader has left";
+    case EAGAIN:
+        return "the FIFO's reader is not keeping up";
+    case EBUSY:
+        return "another JVM is writing to the FIFO";
+    case ELOOP:
+        return "its path goes through another user's link in a shared folder";
+    default:
+        return strerror(-fault);
+    }
+}
+
+static void fail(struct journal *journal, int fault)
+{
+    uint64_t now_ns = clock_now_ns();
+    journal->fault = fault;
+    journal->retry_ns = now_ns + RETRY_NS;
+    if (journal->complained_ns && now_ns - journal->complained_ns < COMPLAIN_EVERY_NS)
+        return;
+    journal->complained_ns = now_ns;
+    log_message("cannot write %s: %s. The JVM goes on, and the trace will resume when it can.",
+                journal->file.path, explain(fault));
+}
+
+static void write_frame(struct journal *journal)
+{
+    if (journal->frame_bytes && !journal->fault) {
+        size_t bytes =
+            ZSTD_compress2(journal->zstd, journal->compressed, sizeof journal->compressed,
+                           journal->frame, journal->frame_bytes);
+        int error = ZSTD_isError(bytes)
+                        ? -ENOMEM
+                        : trace_file_write(&journal->file, journal->compressed, bytes);
+        if (error)
+            fail(journal, error);
+    }
+    if (!journal->in_checkpoint)
+        *(journal->fault ? &journal->unwritten : &journal->segment_events) += journal->frame_events;
+    journal->frame_bytes = journal->frame_events = 0;
+}
+
+static void add_to_frame(void *context, const pb_event *event)
+{
+    struct journal *journal = context;
+    size_t events = event->body_case == EVENT(STEPS) ? event->steps->type.len : 1;
+    pb_trace trace = PB_INIT(TRACE);
+    trace.n_event = 1;
+    trace.event = (pb_event **)&event;
+    /* A Steps event is at most a third of a frame, and measuring one costs as much as packing. */
+    bool fits = event->body_case == EVENT(STEPS) ||
+                threadtrace__trace__get_packed_size(&trace) <= FRAME_MAX_BYTES - FULL_FRAME_BYTES;
+    if (journal->fault || !fits) {
+        /* A checkpoint restores a definition or a sample in full. */
+        if (!journal->in_checkpoint &&
+            (event->body_case == EVENT(STEPS) || event->body_case == EVENT(FAILURE)))
+            journal->unwritten += events;
+        return;
+    }
+    journal->frame_bytes += threadtrace__trace__pack(&trace, journal->frame + journal->frame_bytes);
+    journal->frame_events += events;
+    if (journal->frame_bytes >= FULL_FRAME_BYTES)
+        write_frame(journal);
+}
+
+static void close_steps(struct journal *journal)
+{
+    if (!journal->steps.count)
+        return;
+    pb_steps steps = steps_take(&journal->steps);
+    pb_event event = event_of(&steps, 0);
+    add_to_frame(journal, &event);
+}
+
+void journal_flush(struct journal *journal)
+{
+    close_steps(journal);
+    write_frame(journal);
+}
+
+static void write_checkpoint(struct journal *journal)
+{
+    uint64_t bytes_before = journal->file.newest.bytes;
+    journal->fault = 0;
+    journal->in_checkpoint = true;
+    journal->model->loss.unwritten = journal->unwritten;
+    model_checkpoint(journal->model, add_to_frame, journal);
+    write_frame(journal);
+    journal->in_checkpoint = false;
+    if (journal->fault)
+        return;
+    /* However small the segments, most of what is written must be news. */
+    uint64_t least_bytes = 2 * (journal->file.newest.bytes - bytes_before);
+    uint64_t segment_bytes = trace_file_segment_bytes(&journal->file);
+    journal->rotate_at_bytes = segment_bytes > least_bytes ? segment_bytes : least_bytes;
+}
+
+static void rotate(struct journal *journal)
+{
+    journal_flush(journal);
+    spares_release(&journal->spares);
+    int error = trace_file_begin_rotation(&journal->file);
+    if (!error) {
+        write_checkpoint(journal);
+        error = trace_file_end_rotation(&journal->file, !journal->fault);
+    }
+    if (error)
+        fail(journal, error);
+    if (!journal->fault)
+        journal->segment_events = 0;
+}
+
+static bool segment_full(const struct journal *journal)
+{
+    return journal->file.newest.bytes >= journal->rotate_at_bytes;
+}
+
+static void reopen(struct journal *journal)
+{
+    struct trace_file *file = &journal->file;
+    spares_release(&journal->spares);
+    journal->segment_events = 0;
+    int error = trace_file_open(file, journal->scratch);
+    if (error) {
+        fail(journal, error);
+        return;
+    }
+    if (file->taken && !journal->told_of_other_path)
+        log_message("left %s alone, as %s. The trace is %s", file->base, file->taken, file->path);
+    journal->told_of_other_path = file->taken != NULL;
+    write_checkpoint(journal);
+}
+
+void journal_tend(struct journal *journal, bool insist)
+{
+    struct trace_file *file = &journal->file;
+    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file);
+    if (health != FILE_INTACT) {
+        trace_file_close(file);
+        journal->fault = NOT_OPENED;
+    }
+    if (health == FILE_DESTROYED) {
+        journal->unwritten += journal->segment_events;
+        journal_note(journal, "The trace file was deleted or truncated. Threads that had ended by "
+                              "then are only in the totals.");
+    }
+    if (!journal->fault || (!insist && clock_now_ns() < journal->retry_ns))
+        return;
+    journal_flush(journal);
+    if (file->newest.fd < 0)
+        reopen(journal);
+    else if (file->newest.bytes && !file->stream &&
+             (journal->fault == -EFBIG || segment_full(journal)))
+        rotate(journal);
+    else
+        write_checkpoint(journal);
+}
+
+/* Between two events the model and the file agree, so that is when a segment may end. */
+static void rotate_if_full(struct journal *journal)
+{
+    if (!journal->fault && segment_full(journal))
+        rotate(journal);
+}
+
+void journal_step(struct journal *journal, const struct step *step)
+{
+    rotate_if_full(journal);
+    model_step(journal->model, step);
+    if (!steps_add(&journal->steps, step))
+        close_steps(journal);
+}
+
+void journal_event(struct journal *journal, const void *body, uint64_t time_us)
+{
+    rotate_if_full(journal);
+    close_steps(journal);
+    pb_event event = event_of(body, time_us);
+    model_apply(journal->model, &event);
+    add_to_frame(journal, &event);
+    if (event.body_case == EVENT(FAILURE))
+        trace_file_mark_failed(&journal->file);
+}
+
+void journal_note(struct journal *journal, const char *text)
+{
+    pb_note note = PB_INIT(NOTE);
+    note.text = (char *)text;
+    journal_event(journal, &note, journal_now_us(journal));
+}

@@ -1,0 +1,55 @@
+/* Applies each event to the model and writes it to the trace, in frames. It opens every segment
+ * with a checkpoint, and resumes with one after a fault. Only the writer calls it. */
+#pragma once
+
+#include "core/model/model.h"
+#include "record/file/spares.h"
+#include "record/file/trace_file.h"
+#include "record/records.h"
+
+#include <zstd.h>
+
+struct journal {
+    struct model *model;
+    struct arena *scratch; /* emptied before each of the writer's turns */
+    struct spares spares;
+    uint64_t start_ns;
+    uint64_t unwritten; /* events that the file did not take, or that were deleted with it */
+    int fault;          /* why events are not being written: a negative errno, or 0 */
+
+    /* The rest is the journal's own. */
+    uint64_t retry_ns, complained_ns;
+    uint64_t rotate_at_bytes, segment_events;
+    bool in_checkpoint, told_of_other_path;
+    ZSTD_CCtx *zstd;
+    struct trace_file file;
+    size_t frame_bytes, frame_events;
+    struct steps_builder steps;
+    uint8_t frame[FRAME_MAX_BYTES];
+    uint8_t compressed[ZSTD_COMPRESSBOUND(FRAME_MAX_BYTES)];
+};
+
+/* For a zeroed journal; false if there is no memory. */
+bool journal_reserve(struct journal *journal);
+/* Begins a run, and gives `process` its identity. Touches no file. */
+void journal_open(struct journal *journal, const struct options *options, pb_process *process);
+void journal_close(struct journal *journal);
+
+/* Call before a batch of events. Opens the file, or opens it again, if it has to. After a fault
+ * it tries only now and then, unless `insist`. */
+void journal_tend(struct journal *journal, bool insist);
+
+void journal_step(struct journal *journal, const struct step *step);
+void journal_event(struct journal *journal, const void *body, uint64_t time_us);
+void journal_note(struct journal *journal, const char *text);
+void journal_flush(struct journal *journal);
+
+static inline uint64_t journal_time_us(const struct journal *journal, uint64_t time_ns)
+{
+    return time_ns > journal->start_ns ? (time_ns - journal->start_ns) / NS_PER_US : 0;
+}
+
+static inline uint64_t journal_now_us(const struct journal *journal)
+{
+    return journal_time_us(journal, clock_now_ns());
+}

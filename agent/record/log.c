@@ -1,0 +1,36 @@
+#include "record/log.h"
+
+#include "core/base/text.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FULL_PIPE_WAIT_MS 100
+
+void log_lines(const char *lines)
+{
+    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
+    /* A pipe that has room at all takes PIPE_BUF bytes in one piece. */
+    if (poll(&out, 1, FULL_PIPE_WAIT_MS) == 1 && out.revents == POLLOUT)
+        (void)!write(STDERR_FILENO, lines, strnlen(lines, PIPE_BUF));
+}
+
+void log_message(const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    char line[sizeof message + 128];
+    struct text text = text_over(line, sizeof line - 1);
+    text_add(&text, "threadtrace: ");
+    text_add_visible(&text, message);
+    memcpy(line + text.length, "\n", 2);
+    log_lines(line);
+}

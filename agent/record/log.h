@@ -1,0 +1,8 @@
+/* The agent's messages on the JVM's standard error. They need no memory, and are dropped rather
+ * than wait long on a full pipe. Any thread may call. */
+#pragma once
+
+/* Whole lines, ready to print. */
+void log_lines(const char *lines);
+/* One line that starts with "threadtrace: ", with control characters made visible. */
+void log_message(const char *format, ...) __attribute__((format(printf, 1, 2)));

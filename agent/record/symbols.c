@@ -1,0 +1,194 @@
+#include "record/symbols.h"
+
+#include "core/base/text.h"
+#include "record/loaded_elf.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SYMBOL_MAX_BYTES 512
+/* The headers and the build id: enough to tell that the file is still the one that was loaded. */
+#define IDENTITY_BYTES 1024
+
+/* The C++ runtime's demangler, in the form that does not allocate. */
+int demangle(const char *symbol, void (*add)(const char *, size_t, void *),
+             void *context) __asm__("__gcclibcxx_demangle_callback");
+
+struct search {
+    const char *path;
+    struct record_native_frame **frames; /* by offset */
+    size_t count;
+    struct arena *scratch;
+    int file;
+    uint64_t strings; /* where the names are: an offset in the file, or an address if no file */
+    bool has_identity;
+    char identity[IDENTITY_BYTES];
+};
+
+static void add_piece(const char *piece, size_t length, void *text)
+{
+    text_add(text, "%.*s", (int)length, piece);
+}
+
+/* "a::b(int) const [clone .cold]" is "a::b" to a reader of stacks. */
+static void drop_parameters(char *name)
+{
+    char *at = strrchr(name, ')');
+    for (int depth = 0; at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth) {
+            if (strncmp(at, "(anonymous", 10) != 0)
+                *at = '\0';
+            return;
+        }
+    }
+}
+
+static const char *readable_name(const struct search *search, const ElfW(Sym) * symbol)
+{
+    static const char vtable[] = "vtable for ";
+    char raw[SYMBOL_MAX_BYTES] = "";
+    uint64_t place = search->strings + symbol->st_name;
+    if (search->file < 0)
+        strncat(raw, (const char *)place, sizeof raw - 1);
+    else if (pread(search->file, raw, sizeof raw - 1, (off_t)place) <= 0)
+        return NULL;
+
+    char demangled[SYMBOL_MAX_BYTES];
+    struct text text = text_over(demangled, sizeof demangled);
+    char *name = raw;
+    if (!strncmp(raw, "_Z", 2) && demangle(raw, add_piece, &text) == 0) {
+        name = demangled + (strncmp(demangled, vtable, strlen(vtable)) ? 0 : strlen(vtable));
+        drop_parameters(name);
+    }
+    utf8_repair(name);
+    return arena_strdup(search->scratch, name);
+}
+
+static void match(const struct search *search, const ElfW(Sym) * symbols, size_t count)
+{
+    for (const ElfW(Sym) *symbol = symbols; symbol < symbols + count; symbol++) {
+        size_t low = 0;
+        for (size_t span = search->count; span > 1; span -= span / 2)
+            low += search->frames[low + span / 2 - 1]->offset < symbol->st_value ? span / 2 : 0;
+        low += search->frames[low]->offset < symbol->st_value;
+        for (; low < search->count &&
+               search->frames[low]->offset - symbol->st_value < symbol->st_size;
+             low++)
+            if (!search->frames[low]->symbol && symbol->st_shndx != SHN_UNDEF &&
+                ELF64_ST_TYPE(symbol->st_info) != STT_TLS)
+                search->frames[low]->symbol = readable_name(search, symbol);
+    }
+}
+
+static bool read_at(int file, void *buffer, size_t bytes, uint64_t offset)
+{
+    return pread(file, buffer, bytes, (off_t)offset) == (ssize_t)bytes;
+}
+
+static void search_table(struct search *search, const ElfW(Shdr) * table)
+{
+    ElfW(Sym) symbols[1024];
+    size_t total = table->sh_size / sizeof *symbols;
+    for (size_t done = 0, count; done < total; done += count) {
+        count = total - done < COUNT_OF(symbols) ? total - done : COUNT_OF(symbols);
+        if (!read_at(search->file, symbols, count * sizeof *symbols,
+                     table->sh_offset + done * sizeof *symbols))
+            return;
+        match(search, symbols, count);
+    }
+}
+
+/* The full symbol table is only in the file. It is read, not mapped: a file can shrink. */
+static void search_file(struct search *search)
+{
+    union {
+        ElfW(Ehdr) elf;
+        char bytes[IDENTITY_BYTES];
+    } start;
+    if (!read_at(search->file, &start, sizeof start, 0) ||
+        memcmp(start.bytes, search->identity, IDENTITY_BYTES) != 0)
+        return;
+    ElfW(Shdr) table;
+    ElfW(Shdr) strings;
+    for (size_t i = start.elf.e_shnum; i-- > 0;) {
+        if (read_at(search->file, &table, sizeof table, start.elf.e_shoff + i * sizeof table) &&
+            table.sh_type == SHT_SYMTAB &&
+            read_at(search->file, &strings, sizeof strings,
+                    start.elf.e_shoff + table.sh_link * sizeof table)) {
+            search->strings = strings.sh_offset;
+            search_table(search, &table);
+            return;
+        }
+    }
+}
+
+/* No field gives the number of exported symbols; the end of the last hash chain does. */
+static size_t exported_count(const struct loaded_elf *elf)
+{
+    const uint32_t *classic = loaded_elf_table(elf, DT_HASH);
+    const uint32_t *gnu = loaded_elf_table(elf, DT_GNU_HASH);
+    if (classic || !gnu)
+        return classic ? classic[1] : 0;
+    const uint32_t *buckets = gnu + 4 + (size_t)gnu[2] * 2;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < gnu[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    if (last < gnu[1])
+        return 0;
+    while (!(buckets[gnu[0] + last - gnu[1]] & 1))
+        last++;
+    return (size_t)last + 1;
+}
+
+/* The exported symbols are in memory, even if the file was deleted once it was loaded. The
+ * library cannot be unloaded during this call. */
+static int search_memory(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    if (library->dlpi_addr != search->frames[0]->load_address)
+        return 0;
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && !segment->p_offset && segment->p_flags & PF_R) {
+            memcpy(search->identity, (void *)(library->dlpi_addr + segment->p_vaddr),
+                   IDENTITY_BYTES);
+            search->has_identity = true;
+        }
+    }
+    struct loaded_elf elf = loaded_elf_of(library);
+    const ElfW(Sym) *symbols = loaded_elf_table(&elf, DT_SYMTAB);
+    search->strings = (uint64_t)loaded_elf_table(&elf, DT_STRTAB);
+    if (symbols && search->strings &&
+        (!*library->dlpi_name || !strcmp(library->dlpi_name, search->path)))
+        match(search, symbols, exported_count(&elf));
+    return 1;
+}
+
+static int by_offset(const void *a, const void *b)
+{
+    uint64_t first = (*(struct record_native_frame *const *)a)->offset;
+    uint64_t second = (*(struct record_native_frame *const *)b)->offset;
+    return (first > second) - (first < second);
+}
+
+void symbols_name(const char *library_path, struct record_native_frame **frames, size_t count,
+                  struct arena *scratch)
+{
+    qsort(frames, count, sizeof(struct record_native_frame *), by_offset);
+    struct search search = {library_path, frames, count, scratch, .file = -1};
+    dl_iterate_phdr(search_memory, &search);
+    if (search.has_identity)
+        search.file = open(library_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (search.file >= 0) {
+        search_file(&search);
+        close(search.file);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!frames[i]->symbol)
+            frames[i]->symbol = "";
+}
