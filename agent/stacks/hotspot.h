@@ -1,0 +1,58 @@
+/* HotSpot's own structures, as the tables that it exports for debuggers describe them. Set up
+ * once, before any other thread calls. */
+#pragma once
+
+#include <jni.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads a field of a structure that is known only by its offsets. */
+#define AT(type, address) (*(type *)(address))
+
+struct hotspot {
+    int version; /* 8, 11, 17 ... */
+    const char *path;
+    uintptr_t start, end; /* of libjvm in memory */
+
+    bool knows_threads;
+    ptrdiff_t jni_env; /* within a JavaThread */
+    size_t thread_state, os_thread, os_thread_id;
+
+    bool knows_frames;
+    size_t anchor, stack_base, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;
+    size_t heap_memory, heap_segment_map, heap_segment_shift, space_low, space_high;
+    size_t block_bytes, block_used, blob_name, blob_bytes, blob_frame_words;
+    size_t compile_id, original_pc, deopt_handler, deopt_mh_handler;
+    bool deopt_handlers_are_offsets;
+    size_t const_method, const_method_bytes, const_method_words, constants, code_bytes;
+    uintptr_t interpreter_start, interpreter_end, call_stub_return;
+    uintptr_t code_heaps[4];
+    size_t code_heap_count;
+};
+
+extern struct hotspot hotspot;
+
+/* Finds libjvm, from any address inside it. */
+void hotspot_locate(const void *inside, int version);
+/* Once the JVM is up. `java_thread` is the calling thread's JavaThread. */
+void hotspot_learn_layout(JNIEnv *env, uintptr_t java_thread);
+
+void *hotspot_symbol(const char *name);
+/* Where a -XX flag's value is, or NULL. */
+const void *hotspot_flag(const char *name);
+
+static inline bool hotspot_holds(const void *address)
+{
+    return (uintptr_t)address - hotspot.start < hotspot.end - hotspot.start;
+}
+
+static inline uintptr_t hotspot_java_thread(JNIEnv *env)
+{
+    return (uintptr_t)env - (uintptr_t)hotspot.jni_env;
+}
+
+/* Whether the calling thread is in native code as the JVM sees it, and so may call JVMTI. */
+bool hotspot_in_native(JNIEnv *env);
+/* The tid of a thread that may have ended. `memory` is from memory_open(). 0 if unknown. */
+uint32_t hotspot_tid_of(int memory, uintptr_t java_thread);

@@ -1,0 +1,21 @@
+/* Gives each distinct text, frame, stack and role an id, and defines it in the trace the first
+ * time. Any thread may call. Something seen before takes no lock and no memory. An id of 0 means
+ * that a table or the ring was full, which is counted. */
+#pragma once
+
+#include "record/recorder.h"
+
+/* Reserves the tables. */
+bool intern_init(void);
+
+uint32_t intern_text(const char *text);
+uint32_t intern_java_frame(uint32_t class_name, uint32_t method, uint32_t file, int32_t line);
+uint32_t intern_native_frame(uint32_t library, uint32_t build_id, uint64_t load_address,
+                             uint64_t offset);
+uint32_t intern_stack(const uint32_t *frames, size_t count, bool truncated);
+uint32_t intern_role(pb_role *role);
+
+/* Whether there is room for stacks that are only nice to have. */
+bool intern_has_room(void);
+/* Calls to anything above that have returned 0 so far. */
+uint64_t intern_failures(void);

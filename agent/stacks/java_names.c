@@ -1,0 +1,110 @@
+#include "stacks/java_names.h"
+
+#include "stacks/intern.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define REPLACEMENT 0xfffdU
+#define ELLIPSIS 0x2026U
+#define CHUNK_UNITS 256
+
+static bool is_high_surrogate(uint32_t unit)
+{
+    return (unit & 0xfc00) == 0xd800;
+}
+
+static bool is_low_surrogate(uint32_t unit)
+{
+    return (unit & 0xfc00) == 0xdc00;
+}
+
+static uint32_t combine_surrogates(uint32_t high, uint32_t low)
+{
+    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+static size_t encode(uint32_t code, char *utf8)
+{
+    if (code && code < 0x80) {
+        *utf8 = (char)code;
+        return 1;
+    }
+    if (!code || (code >= 0xd800 && code < 0xe000))
+        code = REPLACEMENT;
+    size_t length = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    for (size_t i = length - 1; i; i--, code >>= 6)
+        utf8[i] = (char)(0x80 | (code & 0x3f));
+    utf8[0] = (char)(0xf00U >> length | code);
+    return length;
+}
+
+size_t java_string_utf8(JNIEnv *env, jstring string, char *utf8)
+{
+    jsize total = string ? (*env)->GetStringLength(env, string) : 0;
+    size_t length = 0;
+    jsize done = 0;
+    while (done < total && length + 8 <= MAX_NAME_BYTES) {
+        jchar units[CHUNK_UNITS + 1]; /* one more, so that no pair is split */
+        jsize count = total - done <= CHUNK_UNITS ? total - done : CHUNK_UNITS + 1;
+        (*env)->GetStringRegion(env, string, done, count, units);
+        jsize i = 0;
+        while (i < count && i < CHUNK_UNITS && length + 8 <= MAX_NAME_BYTES) {
+            uint32_t code = units[i++];
+            if (is_high_surrogate(code) && i < count && is_low_surrogate(units[i]))
+                code = combine_surrogates(code, units[i++]);
+            length += encode(code, utf8 + length);
+        }
+        done += i;
+    }
+    if (done < total)
+        length += encode(ELLIPSIS, utf8 + length);
+    utf8[length] = '\0';
+    return length;
+}
+
+/* The UTF-16 unit that three bytes stand for, if it is a surrogate; otherwise 0. */
+static uint32_t surrogate_at(const char *at)
+{
+    return at[0] == '\xed' && at[1] && at[2] ? 0xd000U | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU) : 0;
+}
+
+uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8)
+{
+    if (!modified_utf8)
+        return 0;
+    char *out = modified_utf8;
+    for (const char *at = modified_utf8; *at && out - modified_utf8 + 5 < MAX_NAME_BYTES;) {
+        if (is_high_surrogate(surrogate_at(at)) && is_low_surrogate(surrogate_at(at + 3))) {
+            out += encode(combine_surrogates(surrogate_at(at), surrogate_at(at + 3)), out);
+            at += 6;
+        } else {
+            *out++ = *at++;
+        }
+    }
+    *out = '\0';
+    utf8_repair(modified_utf8);
+    uint32_t id = intern_text(modified_utf8);
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)modified_utf8);
+    return id;
+}
+
+char *java_class_name(jvmtiEnv *jvmti, jclass type)
+{
+    static const char lambda[] = "$$Lambda";
+    char *name = NULL;
+    if ((*jvmti)->GetClassSignature(jvmti, type, &name, NULL) != JVMTI_ERROR_NONE)
+        return NULL;
+    /* "La/B;", "La/B$$Lambda$1/4711;" or "La/B$$Lambda.0x00007f;" */
+    size_t length = 0;
+    for (const char *at = name + 1; *at && *at != ';' && *at != '.'; at++) {
+        if (*at == '/' && isdigit((unsigned char)at[1]))
+            break;
+        name[length++] = (char)(*at == '/' ? '.' : *at);
+    }
+    name[length] = '\0';
+    char *generated = strstr(name, lambda);
+    if (generated)
+        generated[strlen(lambda)] = '\0';
+    return name;
+}

@@ -1,0 +1,17 @@
+/* Java's names as UTF-8 and as interned texts. Call from a thread that may use JVMTI. */
+#pragma once
+
+#include <jvmti.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Writes a String into MAX_NAME_BYTES bytes, cutting a longer one with an ellipsis. Returns the
+ * length. What UTF-8 in a C string cannot hold, a NUL or half a surrogate pair, becomes U+FFFD. */
+size_t java_string_utf8(JNIEnv *env, jstring string, char *utf8);
+
+/* Interns and frees a string that JVMTI returned. NULL gives 0. */
+uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8);
+
+/* "java.util.Map$Entry", without the address that ends a lambda's name. Free it with Deallocate,
+ * or with java_text_id. NULL on an error. */
+char *java_class_name(jvmtiEnv *jvmti, jclass type);
