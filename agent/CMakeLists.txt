@@ -1,0 +1,17 @@
+# Any JDK's headers will do: the one binary runs on 8 to 25.
+find_program(JAVAC javac HINTS ENV JAVA_HOME PATH_SUFFIXES bin)
+get_filename_component(javac ${JAVAC} REALPATH)
+get_filename_component(jdk_bin ${javac} DIRECTORY)
+find_path(JVMTI_INCLUDE_DIR jvmti.h HINTS ${jdk_bin}/../include REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+add_subdirectory(record)
+add_subdirectory(stacks)
+add_subdirectory(probes)
+
+add_library(agent SHARED agent.c)
+target_link_libraries(agent PRIVATE tt_probes)
+# Patched call sites point into the library for the life of the process, so it must never unload.
+target_link_options(agent PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    -Wl,-z,nodelete,-z,now,-z,defs,--exclude-libs,ALL)
+set_target_properties(agent PROPERTIES OUTPUT_NAME threadtrace
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,80 @@
+/* The entry points. The JVM calls them one at a time. */
+#include "probes/probes.h"
+#include "record/log.h"
+#include "record/recorder.h"
+
+#include <dlfcn.h>
+#include <jvmti.h>
+#include <string.h>
+
+typedef jint entry_point(JavaVM *vm, char *text, void *reserved);
+
+static struct options options;
+
+/* If another copy of this library was loaded first, that one's entry point. Two that each hooked
+ * the JVM would trace each other. */
+static entry_point *first_copy(const char *name)
+{
+    Dl_info own;
+    Dl_info first;
+    void *library = dlopen("libthreadtrace.so", RTLD_LAZY | RTLD_NOLOAD); /* by its soname */
+    void *entry = library ? dlsym(library, name) : NULL;
+    return entry && dladdr(entry, &first) && dladdr(&options, &own) &&
+                   first.dli_fbase != own.dli_fbase
+               ? (entry_point *)entry
+               : NULL;
+}
+
+static bool parse(const char *text)
+{
+    char message[512];
+    struct text error = text_over(message, sizeof message);
+    bool parsed = options_parse(text, &options, &error);
+    if (!parsed)
+        log_message("%s", message);
+    return parsed;
+}
+
+static bool start(JavaVM *vm, bool attached)
+{
+    const char *obstacle = probes_start(vm, &options, attached);
+    if (obstacle)
+        log_message("not tracing, as %s", obstacle);
+    return !obstacle;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
+{
+    entry_point *first = first_copy("Agent_OnLoad");
+    if (first)
+        return first(vm, text, reserved);
+    if (!parse(text))
+        return JNI_ERR;
+    if (recorder_active())
+        log_message("the agent was given twice; the first one's options hold");
+    else
+        start(vm, false); /* a fault of the environment must not stop the JVM */
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
+{
+    entry_point *first = first_copy("Agent_OnAttach");
+    if (first)
+        return first(vm, text, reserved);
+    if (text && !strcmp(text, OPTIONS_DETACH)) {
+        if (!recorder_active())
+            return ATTACH_NOT_TRACING;
+        return probes_stop() ? ATTACH_DONE : ATTACH_CANNOT_WRITE;
+    }
+    if (!parse(text))
+        return ATTACH_BAD_OPTIONS;
+    if (recorder_active())
+        return ATTACH_ALREADY_TRACING;
+    if (!start(vm, true))
+        return ATTACH_CANNOT_START;
+    if (recorder_writing())
+        return ATTACH_DONE;
+    probes_stop();
+    return ATTACH_CANNOT_WRITE;
+}

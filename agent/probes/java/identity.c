@@ -1,0 +1,85 @@
+#include "probes/java/identity.h"
+
+#include "core/base/table.h"
+#include "probes/java/jvm.h"
+#include "probes/java/pool.h"
+#include "stacks/intern.h"
+#include "stacks/java_names.h"
+
+static size_t read_name(JNIEnv *env, jobject object, jfieldID field, char name[MAX_NAME_BYTES])
+{
+    return java_string_utf8(env, (*env)->GetObjectField(env, object, field), name);
+}
+
+/* A group's name never changes, so its text's id is kept in a tag on the group. */
+static uint32_t group_name_of(JNIEnv *env, jthreadGroup group)
+{
+    jlong tag = 0;
+    if (!group || (*jvm.jvmti)->GetTag(jvm.jvmti, group, &tag) != JVMTI_ERROR_NONE || tag)
+        return (uint32_t)tag;
+    char name[MAX_NAME_BYTES];
+    read_name(env, group, jvm.group_name, name);
+    uint32_t id = intern_text(name);
+    (*jvm.jvmti)->SetTag(jvm.jvmti, group, id);
+    return id;
+}
+
+static uint32_t role_of(JNIEnv *env, jobject fields, const struct shape *shape,
+                        const struct java_pool *pool)
+{
+    pb_role role = PB_INIT(ROLE);
+    role.class_name = shape->name;
+    role.group = group_name_of(env, (*env)->GetObjectField(env, fields, jvm.group));
+    role.daemon = (*env)->GetBooleanField(env, fields, jvm.daemon);
+    role.priority = (uint32_t)(*env)->GetIntField(env, fields, jvm.priority);
+    role.pool_class = pool->class_name;
+    role.pool_max = pool->bound;
+    return intern_role(&role);
+}
+
+const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, struct slot *slot)
+{
+    const struct shape *shape = shape_of(env, thread);
+    jobject fields = jvm_thread_fields(env, thread);
+    if (!fields)
+        return shape;
+    struct java_pool pool =
+        pool_find(env, thread, shape, (*env)->GetObjectField(env, fields, jvm.task));
+    const struct record_bind bind = {
+        .head = {clock_now_ns(), (uint64_t)(*env)->GetLongField(env, thread, jvm.id), tid},
+        .java_thread = (uint64_t)(*env)->GetLongField(env, thread, jvm.java_thread),
+        .role = role_of(env, fields, shape, &pool),
+        .pool = pool.id,
+        .surveyed = !slot};
+    char name[MAX_NAME_BYTES];
+    size_t length = read_name(env, thread, jvm.name, name);
+
+    /* No call to the JVM between reserve and commit: it could stop there, and hold up the ring. */
+    struct record_bind *record = recorder_reserve(sizeof bind + length + 1, URGENCY_NORMAL);
+    if (record) {
+        *record = bind;
+        memcpy(record->name, name, length + 1);
+        recorder_commit(record, RECORD_BIND);
+    }
+    if (slot)
+        slot->name_hash = XXH3_64bits(name, length);
+    return shape;
+}
+
+void identity_rename(JNIEnv *env, jthread thread, struct slot *slot)
+{
+    char name[MAX_NAME_BYTES];
+    size_t length = read_name(env, thread, jvm.name, name);
+    uint64_t hash = XXH3_64bits(name, length);
+    if (slot && slot->name_hash == hash)
+        return;
+    uint64_t java_id = (uint64_t)(*env)->GetLongField(env, thread, jvm.id);
+    struct record_rename *record = recorder_reserve(sizeof *record + length + 1, URGENCY_LOW);
+    if (!record)
+        return;
+    record->head = (struct record_head){.time_ns = clock_now_ns(), .java_id = java_id};
+    memcpy(record->name, name, length + 1);
+    recorder_commit(record, RECORD_RENAME);
+    if (slot)
+        slot->name_hash = hash;
+}

@@ -1,0 +1,23 @@
+/* The JVM's last act after a crash or a fatal error, such as a guard page that it cannot make.
+ * These may run in a signal handler. */
+#include "probes/ending.h"
+#include "probes/native/hooks.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void on_abort(void)
+{
+    ending_record(EXIT_HOW(FATAL), 128 + SIGABRT);
+    abort();
+}
+
+static void on_immediate_exit(int status)
+{
+    ending_record(EXIT_HOW(FATAL), status);
+    _exit(status);
+}
+
+struct hook abort_hook = {"abort", true, {on_abort}, {abort}};
+struct hook fatal_exit_hook = {"_exit", true, {on_immediate_exit}, {_exit}};

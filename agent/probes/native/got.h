@@ -1,0 +1,24 @@
+/* Sends other libraries' calls to some of libc's functions through hooks, by rewriting their
+ * global offset tables. A patch is never taken back; a hook passes calls on while tracing is off.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define HOOK_VARIANTS 3
+
+struct hook {
+    const char *symbol;
+    bool libjvm_only;
+    /* Variant i must call next[i]. next[0] is libc's function; the others are filled in with the
+     * hooks of other tools. A slot that leads to a tool for which no variant is left stays as it
+     * is. */
+    void *variants[HOOK_VARIANTS];
+    void *_Atomic next[HOOK_VARIANTS];
+};
+
+/* `hooks` ends with NULL and must last. Patches every loaded library. */
+void got_install(struct hook *const *hooks);
+/* Patches libraries loaded since. True if there were any. Any thread that could call dlsym may. */
+bool got_refresh(void);

@@ -1,0 +1,159 @@
+/* Sees every thread being made. For a Java thread this runs under the JVM's Threads_lock, and in
+ * effect so does the trampoline, so neither may call the JVM. */
+#include "probes/failure.h"
+#include "probes/java/jvm.h"
+#include "probes/native/hooks.h"
+#include "record/glibc.h"
+#include "stacks/hotspot.h"
+#include "stacks/intern.h"
+#include "stacks/java_stack.h"
+#include "stacks/native_stack.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+/* A native thread's stack may be tiny. */
+#define STACK_TO_NAME_BYTES (6U << 10)
+#define STACK_TO_UNWIND_BYTES (24U << 10)
+#define STACK_FOR_JVMTI_BYTES (96U << 10)
+
+struct call {
+    pthread_t *thread;
+    const pthread_attr_t *attributes;
+    void *(*routine)(void *);
+    void *argument;
+    const void *caller;
+};
+
+typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+
+static void *trampoline(void *argument)
+{
+    struct slot *slot = argument;
+    void *(*routine)(void *) = slot->routine;
+    argument = slot->argument;
+    slot_enter(slot);
+    errno = 0;
+    return routine(argument);
+}
+
+static void read_attributes(const pthread_attr_t *given, struct record_start *start)
+{
+    pthread_attr_t defaults;
+    if (!given)
+        pthread_attr_init(&defaults);
+    const pthread_attr_t *attributes = given ? given : &defaults;
+    int detach_state;
+    pthread_attr_getstacksize(attributes, &start->creation.asked_bytes);
+    pthread_attr_getguardsize(attributes, &start->creation.guard_bytes);
+    pthread_attr_getdetachstate(attributes, &detach_state);
+    start->flags = detach_state == PTHREAD_CREATE_JOINABLE ? THREAD_JOINABLE : 0;
+    if (!given)
+        pthread_attr_destroy(&defaults);
+}
+
+/* The way from Thread.start0 to here is always the same, so it is unwound once. */
+static uint32_t native_stack_of_java_start(void)
+{
+    static _Atomic uint32_t known;
+    if (!known)
+        known = native_stack_here();
+    return known;
+}
+
+static uint32_t java_stack_under_native_code(const struct slot *parent)
+{
+    JNIEnv *env = jvm_current_env();
+    return env && hotspot_in_native(env) && slot_has_stack(parent, STACK_FOR_JVMTI_BYTES)
+               ? java_stack_here(env)
+               : 0;
+}
+
+static void describe(const struct slot *parent, const struct call *call, struct creation *creation)
+{
+    if (parent->starting) {
+        creation->kind = KIND(JAVA);
+        creation->java_stack = parent->starting->java_stack;
+        creation->native_stack = native_stack_of_java_start();
+        return;
+    }
+    bool by_jvm = hotspot_holds(call->caller);
+    creation->kind = by_jvm || hotspot_holds(call->routine) ? KIND(VM) : KIND(NATIVE);
+    if (!slot_has_stack(parent, STACK_TO_NAME_BYTES))
+        return;
+    if (creation->kind == KIND(NATIVE)) {
+        creation->routine = native_frame_at(call->routine);
+        creation->java_stack = java_stack_under_native_code(parent);
+    } else if (hotspot_holds(call->routine) && call->argument) {
+        /* All of the JVM's threads have one start routine. Their C++ class says more. */
+        creation->routine = native_frame_at(*(void **)call->argument);
+    }
+    if (slot_has_stack(parent, STACK_TO_UNWIND_BYTES)) {
+        creation->native_stack = native_stack_here();
+    } else {
+        uint32_t caller = native_frame_at((const char *)call->caller - 1);
+        creation->native_stack = intern_stack(&caller, 1, true);
+    }
+}
+
+static int create_traced(create_function *next, const struct call *call, struct slot *parent)
+{
+    struct record_start start = {.parent_tid = parent->start.head.tid};
+    read_attributes(call->attributes, &start);
+    describe(parent, call, &start.creation);
+    start.head.time_ns = clock_now_ns();
+
+    struct slot *child = slot_take();
+    if (child) {
+        child->routine = call->routine;
+        child->argument = call->argument;
+        child->start = start;
+    }
+    errno = 0; /* glibc leaves it ENOMEM or EAGAIN, which tells memory from a task limit */
+    int error = child ? next(call->thread, call->attributes, trampoline, child)
+                      : next(call->thread, call->attributes, call->routine, call->argument);
+    int errno_left = errno;
+    if (error && child)
+        slot_give_back(child);
+    if (!error && !child)
+        recorder_count_dropped();
+    failure_note_attempt(parent, &start.creation, error, errno_left);
+    errno = errno_left;
+    return error;
+}
+
+static int create(size_t variant, const struct call *call)
+{
+    create_function *next = (create_function *)pthread_create_hook.next[variant];
+    int errno_before = errno;
+    struct slot *parent = recorder_active() ? slot_adopt(KIND(NATIVE), 0, 0) : NULL;
+    /* A chain through another tool's hook can come back here. */
+    if (!parent || parent->creating)
+        return next(call->thread, call->attributes, call->routine, call->argument);
+
+    /* pthread_create is not a cancellation point, and must not become one. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    parent->creating = true;
+    int error = create_traced(next, call, parent);
+    parent->creating = false;
+    pthread_setcancelstate(cancel_state, NULL);
+    if (!errno)
+        errno = errno_before;
+    return error;
+}
+
+#define VARIANT(index)                                                                             \
+    static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,                 \
+                              void *(*routine)(void *), void *argument)                            \
+    {                                                                                              \
+        return create(index, &(struct call){thread, attributes, routine, argument,                 \
+                                            __builtin_return_address(0)});                         \
+    }
+VARIANT(0)
+VARIANT(1)
+VARIANT(2)
+
+struct hook pthread_create_hook = {.symbol = "pthread_create",
+                                   .variants = {create_0, create_1, create_2},
+                                   .next = {pthread_create}};

@@ -1,0 +1,148 @@
+#include "probes/probes.h"
+
+#include "probes/ending.h"
+#include "probes/java/jvm.h"
+#include "probes/java/natives.h"
+#include "probes/java/survey.h"
+#include "probes/java/thread_events.h"
+#include "probes/native/hooks.h"
+#include "probes/process.h"
+#include "record/glibc.h"
+#include "stacks/hotspot.h"
+#include "stacks/intern.h"
+#include "stacks/java_stack.h"
+#include "stacks/native_stack.h"
+
+#include <unistd.h>
+
+static struct hook *const hooks[] = {
+    &pthread_create_hook,  &pthread_join_hook,      &pthread_detach_hook,
+    &pthread_tryjoin_hook, &pthread_timedjoin_hook, &dlsym_hook,
+    &abort_hook,           &fatal_exit_hook,        NULL};
+
+static void set_event(jvmtiEvent event, jvmtiEventMode mode)
+{
+    (*jvm.jvmti)->SetEventNotificationMode(jvm.jvmti, mode, event, NULL);
+}
+
+static void set_running_events(jvmtiEventMode mode)
+{
+    set_event(JVMTI_EVENT_THREAD_START, mode);
+    set_event(JVMTI_EVENT_THREAD_END, jvm.has_virtual_threads ? JVMTI_DISABLE : mode);
+    set_event(JVMTI_EVENT_VM_DEATH, mode);
+}
+
+/* The part that needs a running JVM. */
+static void start_java_probes(JNIEnv *env)
+{
+    process_record_flags();
+    if (!jvm_prepare(env)) {
+        recorder_note("This JVM's Thread class is not as expected, so threads have no Java "
+                      "identities or Java stacks.");
+        return;
+    }
+    if (!natives_ensure_bound(env))
+        recorder_note("Thread.start could not be hooked, so threads have no Java stacks.");
+    else if (!hotspot.knows_frames)
+        recorder_note("This JVM's frame layout is not recognised, so each start calls "
+                      "GetStackTrace. The stacks are the same, and cost more.");
+    survey_threads(env, SURVEY_IDENTITIES);
+    (*env)->ExceptionClear(env);
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+{
+    (void)jvmti, (void)thread;
+    set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_DISABLE);
+    recorder_ensure_writer();
+    start_java_probes(env);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
+{
+    (void)jvmti;
+    ending_note_vm_death();
+    if (jvm.ready && recorder_active() && !(*env)->ExceptionCheck(env)) {
+        survey_threads(env, SURVEY_ACTIVITY);
+        (*env)->ExceptionClear(env);
+    }
+    java_stack_note_checks();
+}
+
+static bool connect_to_jvm(JavaVM *vm)
+{
+    if (jvm.jvmti)
+        return true;
+    void *environment = NULL;
+    if ((*vm)->GetEnv(vm, &environment, JVMTI_VERSION_1_2) != JNI_OK)
+        return false;
+    jvmtiEnv *jvmti = jvm.jvmti = environment;
+    jvm.vm = vm;
+    jint version = 0;
+    (*jvmti)->GetVersionNumber(jvmti, &version);
+    int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    hotspot_locate((*jvmti)->GetVersionNumber, major == 1 ? 8 : major);
+    natives_init();
+    const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
+                                           .VMDeath = on_vm_death,
+                                           .ThreadStart = on_thread_start,
+                                           .ThreadEnd = on_thread_end,
+                                           .NativeMethodBind = natives_on_bind};
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    return true;
+}
+
+static void wait_for_jvm(void)
+{
+    set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
+    /* On 8 a capability now would turn class data sharing off, so there it waits for VMInit. */
+    const jvmtiCapabilities capabilities = {.can_generate_native_method_bind_events = 1};
+    if (hotspot.version > 8 &&
+        (*jvm.jvmti)->AddCapabilities(jvm.jvmti, &capabilities) == JVMTI_ERROR_NONE)
+        set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_ENABLE);
+}
+
+static void join_running_jvm(void)
+{
+    void *env = NULL;
+    recorder_sync(SYNC_PATIENT_MS); /* the writer lists the threads that are there */
+    if ((*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6) == JNI_OK)
+        start_java_probes(env);
+    recorder_sync(SYNC_PATIENT_MS);
+}
+
+const char *probes_start(JavaVM *vm, const struct options *options, bool attached)
+{
+    if (!connect_to_jvm(vm))
+        return "this JVM has no JVMTI";
+    if (!slots_init() || !intern_init() ||
+        !recorder_start(options, process_describe(options, attached)))
+        return "there is no memory for its buffers, or its last writer is stuck on the disk";
+    jvm.exit_on_failure = options->exit_on_failure;
+    java_stack_configure(jvm.jvmti, options);
+    native_stack_configure(options->depth);
+    ending_watch_exit();
+    uint32_t pid = (uint32_t)getpid();
+    if (!attached)
+        slot_adopt(KIND(MAIN), THREAD_OLDER, glibc_own_tid() == pid ? 0 : pid);
+    /* At load, having no room for a thread is just what the trace should explain. */
+    if (!recorder_ensure_writer() && attached) {
+        recorder_stop();
+        return "its writer thread cannot be created";
+    }
+    got_install(hooks);
+    set_running_events(JVMTI_ENABLE);
+    if (attached)
+        join_running_jvm();
+    else
+        wait_for_jvm();
+    return NULL;
+}
+
+bool probes_stop(void)
+{
+    set_running_events(JVMTI_DISABLE);
+    java_stack_note_checks();
+    ending_record(EXIT_HOW(DETACH), 0);
+    return recorder_stop();
+}

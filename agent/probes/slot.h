@@ -1,0 +1,46 @@
+/* What the probes remember about each thread. A slot is its thread's own once that runs, and its
+ * release, when the thread ends by any means, records the end. Nothing here locks or allocates. */
+#pragma once
+
+#include "record/recorder.h"
+
+/* A call to Thread.start0 in progress. */
+struct java_start {
+    uint32_t java_stack;
+    bool asked; /* the JVM called pthread_create */
+    bool created;
+    bool waited; /* for the writer to explain its failure */
+};
+
+struct slot {
+    /* From the parent. */
+    void *(*routine)(void *);
+    void *argument;
+    struct record_start start;
+
+    struct java_start *starting;
+    uint64_t name_hash, renamed_ns;
+    uint32_t renames;
+    struct creation refused; /* and being retried by the JVM */
+    int refused_errno;
+    uint8_t refusals; /* so far */
+    bool creating;    /* inside the pthread_create hook */
+    _Atomic uint32_t next_free;
+};
+
+bool slots_init(void);
+
+/* A zeroed slot, or NULL if as many threads are alive as there are slots. */
+struct slot *slot_take(void);
+/* For a slot whose thread never ran. */
+void slot_give_back(struct slot *slot);
+/* Makes the slot the calling thread's, and records that the thread has started. */
+void slot_enter(struct slot *slot);
+
+/* The calling thread's slot, or NULL. */
+struct slot *slot_current(void);
+/* The same, but a thread whose creation was not seen is recorded as found, and gets one. */
+struct slot *slot_adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid);
+
+/* Whether the calling thread's stack has this much left, as far as is known. */
+bool slot_has_stack(const struct slot *slot, size_t bytes);
