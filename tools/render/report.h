@@ -23,6 +23,7 @@ void report_print(const struct report *report, bool json);
 /* Each of these returns a new reference. */
 json_t *report_json(const struct report *report);
 json_t *report_verdict_json(const struct diagnosis *diagnosis);
+json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *site);
 json_t *report_frames_json(const struct diagnosis *diagnosis, const struct site *site);
 /* Sentences on what the evidence lacks: losses, damage, and the agent's own notes. */
 json_t *report_notes(const struct report *report);

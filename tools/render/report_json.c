@@ -65,7 +65,7 @@ static json_t *activity_json(const struct model *model, const struct activity *a
     return object;
 }
 
-static json_t *site_json(const struct diagnosis *diagnosis, const struct site *site)
+json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *site)
 {
     json_t *object = allocated(json_object());
     set(object, "label", json_text(site->label));
@@ -172,7 +172,7 @@ json_t *report_json(const struct report *report)
     json_t *sites = allocated(json_array());
     for (size_t i = 0; i < diagnosis->site_count && (!report->max_sites || i < report->max_sites);
          i++)
-        json_array_append_new(sites, site_json(diagnosis, diagnosis->sites[i]));
+        json_array_append_new(sites, report_site_json(diagnosis, diagnosis->sites[i]));
     set(object, "sites", sites);
     return object;
 }

@@ -154,6 +154,8 @@ static bool rank_sites(struct diagnosis *diagnosis)
         activity_summarise(grouping, site);
     }
     qsort(diagnosis->sites, diagnosis->site_count, sizeof *diagnosis->sites, compare_sites);
+    for (size_t rank = 0; rank < diagnosis->site_count; rank++)
+        diagnosis->sites[rank]->rank = rank;
     return true;
 }
 

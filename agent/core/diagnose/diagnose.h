@@ -33,6 +33,7 @@ struct site {
     const char *label;           /* "com.shop.Reports.export(Reports.java:88)", "JVM: GC" */
     const char *name_pattern;    /* "pool-*-thread-*" */
     const struct origin *origin; /* the one with the most threads: its stacks stand for the site */
+    size_t rank;                 /* its place in the diagnosis's list */
     uint32_t kind;
     uint32_t frame;   /* the Java frame in the label, or 0 */
     bool application; /* that frame is the application's, not a library's */
