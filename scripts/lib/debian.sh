@@ -43,12 +43,13 @@ install_as_root() (
         printf '#!/bin/sh\nexit 101\n' >$policy
         chmod +x $policy
     fi
-    services() { compgen -G '/etc/systemd/system/multi-user.target.wants/*' || true; }
-    before=$(services)
     export DEBIAN_FRONTEND=noninteractive
     apt-get update || true # one unreachable source need not stop the others
     apt-get install --yes --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"
-    services | grep -vxF "$before" | xargs -r rm
+    for package; do
+        [[ ! -e /etc/init.d/$package ]] || update-rc.d "$package" disable
+        rm -f "/etc/systemd/system/multi-user.target.wants/$package.service"
+    done
 )
 
 # Links and linker scripts name absolute paths; point those that were unpacked at their copies.

@@ -40,5 +40,5 @@ run_step() {
 # Runs a Criterion binary, for which finding no test at all would be a success.
 criterion() {
     "$@" 2>&1 | tee "$build_folder/criterion.log" &&
-        grep -q 'Synthesis: Tested: [1-9]' "$build_folder/criterion.log" || return
+        grep -q 'Synthesis: Tested: [1-9]' "$build_folder/criterion.log"
 }
