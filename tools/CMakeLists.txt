@@ -5,6 +5,7 @@ find_library(ZLIB_LIBRARY libz.a REQUIRED)
 # Everything but main, so that tests can link it.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(tt_tools STATIC ${sources})
+include(render/web/page.cmake)
 target_include_directories(tt_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tt_tools PUBLIC tt_core ${ZSTD_LIBRARY} ${JANSSON_LIBRARY} ${ZLIB_LIBRARY} m Threads::Threads)
 

@@ -24,7 +24,7 @@ static const struct verb *const verbs[] = {
 
     &dump_verb,
 
-    // &export_verb,
+    &export_verb,
 
     // &inspect_verb,
 

@@ -1,0 +1,56 @@
+# Prometheus alert rules for threadtrace's metrics. monitoring.md explains them.
+groups:
+  - name: threadtrace
+    rules:
+      # A textfile outlives its JVM, so the alerts look only at JVMs that still write theirs.
+      - record: threadtrace:running
+        expr: >
+          threadtrace_tracing == 1
+          and time() - threadtrace_updated_timestamp_seconds < 120
+
+      # The agent foresees growth in its own threads. The slope also catches other processes
+      # and mappings, once there is enough history to tell them from a start-up.
+      - record: threadtrace:time_to_limit:seconds
+        expr: >
+          min without (limit, where, unit) (
+            threadtrace_time_to_limit_seconds
+            or (threadtrace_limit_max - threadtrace_limit_used)
+              / (deriv(threadtrace_limit_used{unit="count"}[30m]) > 0)
+              and threadtrace_limit_used offset 30m
+          )
+
+      - alert: ThreadLimitNear
+        expr: >
+          threadtrace_limit_used / threadtrace_limit_max >= 0.8
+          and ignoring (limit, where, unit) threadtrace:running
+        labels:
+          severity: critical
+        annotations:
+          summary: >-
+            JVM {{ $labels.pid }} on {{ $labels.host }} is at
+            {{ $value | humanizePercentage }} of {{ $labels.limit }} ({{ $labels.where }})
+
+      - alert: ThreadLimitWithinAnHour
+        expr: threadtrace:time_to_limit:seconds < 3600 and threadtrace:running
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            JVM {{ $labels.pid }} on {{ $labels.host }} will be unable to create threads in
+            {{ $value | humanizeDuration }}
+
+      # Also when the JVM has died of it: the last figures it wrote stay fresh for a while.
+      - alert: ThreadCreationFailed
+        expr: >
+          (
+            threadtrace_failures_total > 0
+            unless threadtrace_failures_total == threadtrace_failures_total offset 10m
+          )
+          and time() - threadtrace_updated_timestamp_seconds < 600
+        labels:
+          severity: critical
+        annotations:
+          summary: >-
+            JVM {{ $labels.pid }} on {{ $labels.host }} has failed to create a thread
+            {{ $value }} times

@@ -1,0 +1,120 @@
+#include "render/branches.h"
+
+#include "cli/message.h"
+#include "render/frames.h"
+#include "render/row.h"
+
+#include <inttypes.h>
+
+static bool has_a_branch(const struct origin *origin)
+{
+    uint32_t kind = origin->is.kind;
+    return (origin->is.java_stack || origin->is.native_stack) &&
+           (kind == KIND(JAVA) || kind == KIND(NATIVE) || kind == KIND(ATTACHED));
+}
+
+static void take_from(uint64_t *count, uint64_t part)
+{
+    *count -= part < *count ? part : *count;
+}
+
+/* `by_origin` has a place for each origin's id, and `rest` for each site's other threads. */
+static void count_threads(const struct diagnosis *diagnosis, struct branch *by_origin,
+                          struct branch *rest)
+{
+    const struct model *model = diagnosis->model;
+    for (size_t rank = 0; rank < diagnosis->site_count; rank++) {
+        const struct site *site = diagnosis->sites[rank];
+        rest[rank] = (struct branch){.site = site, .created = site->created};
+        for (size_t i = 0; i < site->live; i++) {
+            uint32_t id = site->threads[i]->is.origin;
+            (has_a_branch(model_origin(model, id)) ? &by_origin[id] : &rest[rank])->live++;
+        }
+    }
+    for (uint32_t id = 0; id < model->origin_end; id++) {
+        const struct origin *origin = model->origins[id];
+        if (!origin || !has_a_branch(origin))
+            continue;
+        struct thread any = {.is = PB_INIT(THREAD)};
+        any.is.origin = id;
+        struct branch *branch = &by_origin[id];
+        branch->site = diagnosis_site_of(diagnosis, &any);
+        branch->origin = origin;
+        branch->created =
+            diagnosis->at_failure ? origin->totals.created_at_failure : origin->totals.created;
+        take_from(&rest[branch->site->rank].created, branch->created);
+    }
+}
+
+static double share_of(const struct branch *branch, const struct branch *all)
+{
+    double live = (double)branch->live / ((double)all->live + 1);
+    double created = (double)branch->created / ((double)all->created + 1);
+    return live > created ? live : created;
+}
+
+static int compare_shares(const void *one, const void *other, void *all)
+{
+    return (share_of(one, all) < share_of(other, all)) -
+           (share_of(one, all) > share_of(other, all));
+}
+
+struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count)
+{
+    size_t origins = diagnosis->model->origin_end;
+    struct branch *branches =
+        allocated(calloc(origins + diagnosis->site_count + 1, sizeof *branches));
+    count_threads(diagnosis, branches, branches + origins);
+    struct branch all = {0};
+    *count = 0;
+    for (size_t i = 0; i < origins + diagnosis->site_count; i++) {
+        all.live += branches[i].live;
+        all.created += branches[i].created;
+        if (branches[i].live || branches[i].created)
+            branches[(*count)++] = branches[i];
+    }
+    qsort_r(branches, *count, sizeof *branches, compare_shares, &all);
+    return branches;
+}
+
+/* The format has no way to escape its separator. */
+static void print_label(const char *label)
+{
+    char buffer[FRAME_TEXT_BYTES];
+    struct text text = text_over(buffer, sizeof buffer);
+    text_add(&text, "%s", label);
+    for (char *at = buffer; (at = strchr(at, ';'));)
+        *at = ':';
+    print_visible(buffer);
+}
+
+static void print_stack(const struct model *model, const struct origin *origin)
+{
+    uint32_t ids[ORIGIN_MAX_FRAMES];
+    for (size_t depth = origin_frames(model, origin, ids); depth--;) {
+        char buffer[FRAME_TEXT_BYTES];
+        struct text frame = text_over(buffer, sizeof buffer);
+        model_describe_frame(model, ids[depth], &frame);
+        print_label(buffer);
+        fputs(depth ? ";" : "", stdout);
+    }
+}
+
+void branches_print_folded(const struct diagnosis *diagnosis, bool live_only)
+{
+    size_t count;
+    struct branch *branches = branches_of(diagnosis, &count);
+    for (const struct branch *branch = branches; branch < branches + count; branch++) {
+        uint64_t threads = live_only ? branch->live : branch->created;
+        if (!threads)
+            continue;
+        if (branch->origin)
+            print_stack(diagnosis->model, branch->origin);
+        else
+            print_label(branch->site->label);
+        fputs(";[", stdout);
+        print_label(branch->site->name_pattern);
+        printf("] %" PRIu64 "\n", threads);
+    }
+    free(branches);
+}

@@ -1,0 +1,194 @@
+#include "render/html.h"
+
+#include "cli/message.h"
+#include "render/branches.h"
+#include "render/frames.h"
+#include "render/json.h"
+#include "render/thread.h"
+#include "render/timeline.h"
+
+#include <time.h>
+
+#define STACKS_BYTES 1700000
+#define SITES_BYTES 1600000
+#define LIVE_THREADS_BYTES 600000
+#define ENDED_THREADS_BYTES 300000
+#define THREADS_EACH_SITE 1000
+
+#define DATA_MARK "{{data}}"
+#define ESCAPED_ANGLE "\\u003c"
+
+/* The build puts the page together. */
+extern const char html_template[];
+__asm__(".pushsection .rodata\n"
+        "html_template: .incbin \"" HTML_TEMPLATE "\"\n"
+        ".byte 0\n"
+        ".popsection");
+
+struct page {
+    const struct diagnosis *diagnosis;
+    json_t *frames;    /* each frame's text, once; stacks are indexes into this */
+    json_t *indexes;   /* the same, by text */
+    size_t site_count; /* of those on the page */
+    int64_t room;      /* bytes that the part being made may still take */
+};
+
+/* Charges the value to the part being made. False once that is full. */
+static bool fits(struct page *page, json_t *value)
+{
+    char *json = json_render(json_incref(value), JSON_COMPACT);
+    for (const char *at = json; *at; at++)
+        page->room -= *at == '<' ? (int64_t)strlen(ESCAPED_ANGLE) : 1;
+    free(json);
+    return --page->room >= 0;
+}
+
+/* Takes over the reference. */
+static bool append(struct page *page, json_t *array, json_t *value)
+{
+    bool appended = fits(page, allocated(value)) && json_array_append(array, value) == 0;
+    json_decref(value);
+    return appended;
+}
+
+/* Replaces each text in an array of frames with its index. */
+static json_t *intern(struct page *page, json_t *frames)
+{
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        json_t *frame = json_array_get(frames, i);
+        const char *text = json_string_value(frame);
+        if (!json_object_get(page->indexes, text) && append(page, page->frames, json_incref(frame)))
+            json_object_set_new(page->indexes, text,
+                                json_unsigned(json_array_size(page->frames) - 1));
+        json_t *index = json_object_get(page->indexes, text);
+        json_array_set(frames, i, index ? index : json_null());
+    }
+    return frames;
+}
+
+static json_t *sites_json(struct page *page)
+{
+    const struct diagnosis *diagnosis = page->diagnosis;
+    json_t *sites = allocated(json_array());
+    for (page->room = SITES_BYTES; page->site_count < diagnosis->site_count; page->site_count++) {
+        json_t *site = report_site_json(diagnosis, diagnosis->sites[page->site_count]);
+        intern(page, json_object_get(site, "frames"));
+        intern(page, json_object_get(json_object_get(site, "activity"), "frames"));
+        if (!append(page, sites, site))
+            break;
+    }
+    return sites;
+}
+
+static json_t *stack_json(json_t *site, json_t *frames, const struct branch *branch)
+{
+    return json_pack("{sosososo}", "rank", site, "frames", frames, "live",
+                     json_unsigned(branch->live), "created", json_unsigned(branch->created));
+}
+
+/* Those that do not fit are added up in a last one with no site, so that the totals stay true. */
+static json_t *stacks_json(struct page *page)
+{
+    size_t count;
+    struct branch *branches = branches_of(page->diagnosis, &count);
+    json_t *stacks = allocated(json_array());
+    struct branch rest = {0};
+    page->room = STACKS_BYTES;
+    for (const struct branch *branch = branches; branch < branches + count; branch++) {
+        if (page->room > 0 && branch->site->rank < page->site_count) {
+            json_t *frames = branch->origin
+                                 ? json_origin_frames(page->diagnosis->model, branch->origin)
+                                 : json_array();
+            if (append(page, stacks,
+                       stack_json(json_unsigned(branch->site->rank), intern(page, frames), branch)))
+                continue;
+        }
+        rest.live += branch->live;
+        rest.created += branch->created;
+    }
+    if (rest.live || rest.created)
+        json_array_append_new(stacks, stack_json(json_null(), json_array(), &rest));
+    free(branches);
+    return stacks;
+}
+
+static json_t *thread_json(const struct site *site, const pb_thread *thread)
+{
+    return json_pack("{sosososososososs?}", "rank", json_unsigned(site->rank), "name",
+                     json_text(thread->name), "tid", json_unsigned(thread->tid), "java_id",
+                     json_unsigned(thread->java_id), "parent_tid",
+                     json_unsigned(thread->parent_tid), "start_us",
+                     thread->flags & THREAD_OLDER ? json_null() : json_unsigned(thread->start_us),
+                     "end_us", thread->ended ? json_unsigned(thread->end_us) : json_null(), "state",
+                     thread->state ? state_name(thread->state) : NULL);
+}
+
+/* No site takes more than half of what is left. */
+static void add_live_threads(struct page *page, json_t *threads)
+{
+    page->room = LIVE_THREADS_BYTES;
+    for (size_t rank = 0; rank < page->site_count; rank++) {
+        const struct site *site = page->diagnosis->sites[rank];
+        int64_t spared = page->room / 2;
+        for (size_t i = 0; i < site->live && i < THREADS_EACH_SITE && page->room > spared; i++)
+            append(page, threads, thread_json(site, &site->threads[i]->is));
+    }
+}
+
+static void add_ended_threads(struct page *page, json_t *threads, const struct ended_threads *ended)
+{
+    const struct diagnosis *diagnosis = page->diagnosis;
+    page->room = ended->run_id == diagnosis->model->process->run_id ? ENDED_THREADS_BYTES : 0;
+    for (size_t i = 0; i < ended->count && page->room > 0; i++) {
+        const struct thread *thread = ended->threads[i];
+        const struct site *site = diagnosis_site_of(diagnosis, thread);
+        bool listed = site->rank < page->site_count && diagnosis->sites[site->rank] == site;
+        if (listed && thread->is.end_us >= diagnosis->model->since_us &&
+            thread->is.end_us <= diagnosis->time_us)
+            append(page, threads, thread_json(site, &thread->is));
+    }
+}
+
+/* The verdict's sentences are in the local time of the export, so the whole page is. */
+static json_t *zone_json(const struct diagnosis *diagnosis)
+{
+    time_t seconds =
+        (time_t)((diagnosis->model->process->start_unix_us + diagnosis->time_us) / 1000000);
+    struct tm local = {.tm_zone = "UTC"};
+    localtime_r(&seconds, &local);
+    return json_pack("{sosi}", "name", json_text(local.tm_zone), "east_seconds",
+                     (int)local.tm_gmtoff);
+}
+
+static json_t *data_json(const struct report *report, const struct ended_threads *ended)
+{
+    struct page page = {.diagnosis = report->diagnosis,
+                        .frames = allocated(json_array()),
+                        .indexes = allocated(json_object())};
+    json_t *data = report_json(&(struct report){report->diagnosis, report->trace, .max_sites = 1});
+    json_object_set_new(data, "sites", sites_json(&page));
+    json_object_set_new(data, "stacks", stacks_json(&page));
+    json_t *threads = allocated(json_array());
+    add_live_threads(&page, threads);
+    add_ended_threads(&page, threads, ended);
+    json_object_set_new(data, "threads", threads);
+    json_object_set_new(data, "frames", page.frames);
+    json_object_set_new(data, "timeline", timeline_json(page.diagnosis));
+    json_object_set_new(data, "zone", zone_json(page.diagnosis));
+    json_decref(page.indexes);
+    return data;
+}
+
+void html_print(const struct report *report, const struct ended_threads *ended)
+{
+    const char *mark = strstr(html_template, DATA_MARK);
+    fwrite(html_template, 1, (size_t)(mark - html_template), stdout);
+    /* Without a '<', no name can end the script element that holds the data. */
+    char *json = json_render(data_json(report, ended), JSON_COMPACT | JSON_REAL_PRECISION(6));
+    for (char *rest = json; rest;) {
+        fputs(strsep(&rest, "<"), stdout);
+        fputs(rest ? ESCAPED_ANGLE : "", stdout);
+    }
+    free(json);
+    fputs(mark + strlen(DATA_MARK), stdout);
+}

@@ -1,0 +1,94 @@
+// The data, and what every part of the page needs to show it. Names come from the traced program:
+// they reach the page only through d3's text() and attr(), never as markup.
+"use strict";
+
+const SERIES_COLORS = ["#5b9bd5", "#6cc08b", "#b08fd8", "#e8c352", "#62c4c8", "#e29ac0", "#a9b96a", "#c79f7e"];
+const CULPRIT_COLOR = "#f0835d";
+const OTHER_COLOR = "#b3bac6";
+
+// Characters that are invisible or reorder text become escapes, as in the text report.
+function visible(key, value) {
+    if (typeof value !== "string") return value;
+    return value.replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) =>
+        character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+// The JSON report, and what render/html.c adds to it. Stacks, threads and series get their sites.
+function readData() {
+    const data = JSON.parse(document.getElementById("data").textContent, visible);
+    for (const site of data.sites)
+        Object.assign(site, { stacks: [], threads: [], color: OTHER_COLOR });
+    data.culprit = data.sites.find((site) => site.label === data.verdict.culprit);
+    for (const stack of data.stacks) {
+        stack.site = data.sites[stack.rank] ?? { label: "smaller stacks", name: "left out", stacks: [] };
+        stack.site.stacks.push(stack);
+    }
+    for (const thread of data.threads) data.sites[thread.rank].threads.push(thread);
+    data.timeline.series.forEach((series, i) => {
+        series.site = data.sites[series.rank] ?? { label: series.label };
+        series.site.color = series.rank === null ? OTHER_COLOR : SERIES_COLORS[i];
+    });
+    if (data.culprit) data.culprit.color = CULPRIT_COLOR;
+    return data;
+}
+
+const data = readData();
+
+const count = d3.format(",d");
+const dateFormat = d3.utcFormat("%Y-%m-%d %H:%M:%S");
+
+function plural(number, noun) {
+    return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+function bytes(number) {
+    const power = Math.floor(Math.log2(Math.max(number, 1)) / 10);
+    const unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power];
+    return `${d3.format(",.3~r")(number / 1024 ** power)} ${unit}`;
+}
+
+// A time in the trace, shifted so that d3's UTC functions show it in the zone of the export.
+function clockTime(us) {
+    return new Date((data.process.start_unix_us + us) / 1000 + data.zone.east_seconds * 1000);
+}
+
+function clockFormat(span_ms) {
+    if (span_ms < 10e3) return d3.utcFormat("%H:%M:%S.%L");
+    if (span_ms < 600e3) return d3.utcFormat("%H:%M:%S");
+    return d3.utcFormat(span_ms < 86400e3 ? "%H:%M" : "%b %-d %H:%M");
+}
+
+function frameTexts(indexes) {
+    return indexes.map((index) => data.frames[index]);
+}
+
+// "com.shop.Cart.save(Cart.java:88)" becomes "Cart.save:88".
+function shortFrame(frame) {
+    return frame.replace(/^(?:[\w$]+\.)*([\w$]+\.[\w$<>]+)\([^():]*(:\d+)?\)$/, "$1$2");
+}
+
+function frameClass(frame) {
+    return /^(javax?|jdk|sun|com\.sun)\.|\(lib(jvm|jli|c|pthread)[-.]/.test(frame) ? "runtime" : null;
+}
+
+// Adds a square of the colour of each datum that has one.
+function addSwatch(selection) {
+    selection.filter((datum) => datum.color).append("span")
+        .attr("class", "swatch")
+        .style("background", (datum) => datum.color);
+}
+
+// Shows lines, each a `text` and perhaps a `color`, beside the pointer.
+function showTip(lines) {
+    const tip = d3.select("#tip").property("hidden", false).style("left", 0).text("");
+    tip.selectAll("div").data(lines).join("div").call(addSwatch)
+        .append("span").text((line) => line.text);
+    const { width, height } = tip.node().getBoundingClientRect();
+    const { clientX: x, clientY: y } = d3.event;
+    tip.style("left", `${x + 24 + width < innerWidth ? x + 12 : Math.max(0, x - 12 - width)}px`)
+        .style("top", `${Math.min(y + 16, innerHeight - height)}px`);
+}
+
+function hideTip() {
+    d3.select("#tip").property("hidden", true);
+}

@@ -1,0 +1,76 @@
+// The flame graph of creation stacks. Only the boxes that are wide enough to see are ever made.
+
+const FLAME_ROW_PX = 20;
+const FLAME_MAX_BOXES = 2500;
+const FLAME_MIN_SHARE = 0.002;
+
+// The labels from the outermost frame to the threads' name.
+function flamePath(stack) {
+    const labels = stack.frames.length ? frameTexts(stack.frames).reverse() : [stack.site.label];
+    return ["all", ...labels, `[${stack.site.name}]`];
+}
+
+// The stacks that go on below `depth`, in groups that share a label there, largest first.
+function flameGroups(stacks, depth, measure) {
+    return d3.nest()
+        .key((stack) => stack.path[depth])
+        .entries(stacks.filter((stack) => depth < stack.path.length))
+        .map(({ key, values }) => ({
+            label: key,
+            stacks: values,
+            count: d3.sum(values, (stack) => stack[measure]),
+        }))
+        .sort((a, b) => b.count - a.count);
+}
+
+function flameBoxes(shown, measure) {
+    const total = d3.sum(shown, (stack) => stack[measure]);
+    const boxes = [];
+    const parents = [{ stacks: shown, depth: -1, left: 0 }];
+    while (parents.length) {
+        let { stacks, depth, left } = parents.pop();
+        for (const group of flameGroups(stacks, depth + 1, measure)) {
+            const box = { ...group, depth: depth + 1, left, share: group.count / total };
+            if (box.share < FLAME_MIN_SHARE) break;
+            boxes.push(box);
+            parents.push(box);
+            left += box.share;
+        }
+    }
+    return boxes.sort((a, b) => b.count - a.count || a.depth - b.depth).slice(0, FLAME_MAX_BOXES);
+}
+
+// The site whose own line, or whose threads' name, the box shows.
+function flameOwner(box) {
+    const { site, path } = box.stacks[0];
+    return box.label === site.label || box.depth === path.length - 1 ? site : null;
+}
+
+function drawFlame(measure, zoom = []) {
+    const all = data.stacks.filter((stack) => stack[measure] > 0);
+    const total = d3.sum(all, (stack) => stack[measure]);
+    const within = (path) => (stack) => path.every((label, depth) => stack.path[depth] === label);
+    const boxes = flameBoxes(all.filter(within(zoom)), measure);
+    const flame = d3.select("#flame");
+    flame.style("height", `${(d3.max(boxes, (box) => box.depth + 1) ?? 0) * FLAME_ROW_PX}px`);
+    flame.selectAll("div").remove();
+    flame.selectAll("div").data(boxes).join("div")
+        .attr("class", (box) => (flameOwner(box) ? "own" : frameClass(box.label)))
+        .style("background", (box) => flameOwner(box)?.color)
+        .style("left", (box) => `${100 * box.left}%`)
+        .style("width", (box) => `${100 * box.share}%`)
+        .style("top", (box) => `${box.depth * FLAME_ROW_PX}px`)
+        .text((box) => (box.depth ? shortFrame(box.label) : `all: ${plural(total, "thread")}`))
+        .on("click", (box) => drawFlame(measure, box.stacks[0].path.slice(0, box.depth + 1)))
+        .on("mousemove", (box) => showTip([
+            { text: box.label },
+            { text: `${plural(box.count, "thread")}, ${d3.format(".1%")(box.count / total)}` },
+        ]))
+        .on("mouseleave", hideTip);
+}
+
+function showFlame() {
+    for (const stack of data.stacks) stack.path = flamePath(stack);
+    d3.selectAll("#stacks input").on("change", () => drawFlame(d3.event.target.value));
+    drawFlame(d3.select("#stacks input:checked").property("value"));
+}

@@ -1,0 +1,59 @@
+// The top of the page: the process, the conclusion in the report's own words, and the limits.
+
+const SHOWN_LIMITS = 4;
+
+function showProcess() {
+    const { program, pid, host, jvm_version, start_unix_us } = data.process;
+    const name = `${program || "process"} ${pid}${host && ` on ${host}`}`;
+    const parts = [name, jvm_version && `Java ${jvm_version}`,
+        start_unix_us && `traced from ${dateFormat(clockTime(0))} ${data.zone.name}`];
+    d3.select("#process").text(parts.filter(Boolean).join(" · "));
+    document.title = `threadtrace: ${name}`;
+}
+
+function showFindings() {
+    const notes = data.notes.map((text) => ({ heading: "Note", text }));
+    const list = d3.select("#findings");
+    for (const { heading, text } of [...data.verdict.findings, ...notes]) {
+        list.append("dt").text(heading);
+        list.append("dd").text(text);
+    }
+}
+
+function addFigure(value, caption) {
+    const figure = d3.select("#figures").append("div");
+    figure.append("b").text(value);
+    figure.append("small").text(caption);
+    return figure;
+}
+
+function addGauge({ limit, used, max, unit, where }) {
+    const amount = unit === "bytes" ? bytes : count;
+    const share = Math.min(used / max, 1) || 0;
+    addFigure(`${amount(used)} of ${amount(max)}`, limit)
+        .attr("class", `gauge ${share >= 0.95 ? "bad" : share >= 0.8 ? "warn" : "good"}`)
+        .attr("title", where)
+        .append("div").attr("class", "bar")
+        .append("div").style("width", `${100 * share}%`);
+}
+
+function showFigures() {
+    addFigure(count(data.live), data.failures ? "live at the failure" : "live threads");
+    addFigure(count(d3.sum(data.stacks, (stack) => stack.created)), "created");
+    addFigure(count(data.failures), "failed");
+    data.limits.slice(0, SHOWN_LIMITS).forEach(addGauge);
+}
+
+function mood() {
+    const { limit, cause } = data.verdict;
+    if (data.failures || limit !== "none") return "bad";
+    if (!data.sites.length) return "blank";
+    return cause === "none" ? "good" : "warn";
+}
+
+function showVerdict() {
+    showProcess();
+    d3.select("#verdict").attr("class", mood()).select("h1").text(data.verdict.headline);
+    showFindings();
+    showFigures();
+}
