@@ -13,11 +13,10 @@ help_if_asked "$@"
 install_packages build
 say "Building in $build_folder"
 configure "$build_folder"
-build "$build_folder"
+build "$build_folder" agent threadtrace
 
 (($# == 0)) || exec "$build_folder/threadtrace" run -- "$@"
 
-trace=$build_folder/shop.ttrace
-run_demo "$build_folder/libthreadtrace.so" "$trace"
+trace=$(run_demo "$build_folder/libthreadtrace.so")
 say "$build_folder/threadtrace report $trace"
 "$build_folder/threadtrace" report "$trace"

@@ -64,8 +64,8 @@ step_deb() {
 
 step_clone() {
     git clone --quiet "file://$root" clone
-    quietly clone/scripts/run.sh
-    clone/build/threadtrace report --json clone/build/shop.ttrace | expect_leak rlimit-nproc
+    clone/scripts/run.sh >report 2>log || die "run.sh failed: $(cat log)"
+    grep -q '^Culprit .*ReportService.export' report || die "wrong report: $(cat report)"
     quietly cmake --install clone/build --prefix "$PWD/installed"
     rm -rf clone
     diagnose_with "$PWD/installed"

@@ -3,7 +3,7 @@
 
 # compile_demo FOLDER
 compile_demo() {
-    quietly javac --release 8 -g -d "$1" "$root"/scripts/demo/com/shop/*.java
+    quietly javac -source 8 -target 8 -g -d "$1" "$root"/scripts/demo/com/shop/*.java
 }
 
 # The tasks that already count against this user's limit.
@@ -23,10 +23,10 @@ choose_limit() {
     fi
 }
 
-# run_demo AGENT TRACE
+# run_demo AGENT: prints the path of the trace, which stays for the user to explore.
 run_demo() (
     folder=$(mktemp -d /tmp/threadtrace-demo-XXXXXX)
-    trap 'rm -rf "$folder"' EXIT
+    trap 'rm -rf "$folder"/{com,libthreadtrace.so}' EXIT
     compile_demo "$folder"
     cp "$1" "$folder/libthreadtrace.so"
     ((EUID != 0)) || chown -R "$demo_user" "$folder"
@@ -34,5 +34,5 @@ run_demo() (
     say "Running a program that leaks threads, under ${limited[*]: -2}"
     env -C "$folder" "${limited[@]}" java -XX:+UseSerialGC \
         -agentpath:"$folder/libthreadtrace.so=file=shop.ttrace" -cp . com.shop.Shop >&2
-    cp "$folder/shop.ttrace" "$2"
+    echo "$folder/shop.ttrace"
 )
