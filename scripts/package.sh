@@ -14,7 +14,7 @@ declare -A debian_name=([x86_64]=amd64 [aarch64]=arm64)
 
 # install_tree ARCHITECTURE FOLDER: what both kinds of package hold.
 install_tree() {
-    local folder=$build_folder/package/$1 libraries=$cache/libraries-$1 compiler
+    local folder=$work/build-$1 libraries=$cache/libraries-$1 compiler
     compiler=$(compiler_prefix "$1")
     configure "$folder" --toolchain "$root/scripts/package/toolchain.cmake" -DTHREADTRACE_WERROR=ON \
         -DCMAKE_SYSTEM_PROCESSOR="$1" -DCMAKE_C_COMPILER="${compiler}gcc" -DLIBRARIES="$libraries"

@@ -70,5 +70,6 @@ configure() {
 
 # build FOLDER [TARGET...]
 build() {
-    quietly cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
+    quietly cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"} 2>&1 |
+        sed '/^\[[0-9 /%]*\] /d' >&2
 }

@@ -10,7 +10,10 @@ set(CMAKE_LIBRARY_PATH ${compiler_libraries})
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${LIBRARIES}/include)
 
-# Debian's compiler and packaging turn most of this on; this compiler does not.
-set(CMAKE_C_FLAGS_INIT "-fstack-protector-strong")
+# This glibc's macros for string functions are slower than GCC's own, and set off its warnings.
+set(CMAKE_C_FLAGS_INIT "-D__NO_STRING_INLINES")
+
+# Hardening, and a build id by which to match a crash to its binary.
+string(APPEND CMAKE_C_FLAGS_INIT " -fstack-protector-strong")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-pie -Wl,-z,relro,-z,now,--build-id")
-set(CMAKE_SHARED_LINKER_FLAGS_INIT "-Wl,-z,relro,-z,now,-z,defs,--build-id")
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "-Wl,-z,relro,-z,now,--build-id")
