@@ -26,7 +26,7 @@ static const struct verb *const verbs[] = {
 
     &export_verb,
 
-    // &inspect_verb,
+    &inspect_verb,
 
     &attach_verb,
     &detach_verb,

@@ -253,6 +253,13 @@ static bool is_full_now(const struct limit_case *c, const pb_budget *budget)
     return room(c, budget) <= (budget_in_bytes(budget) ? 0 : 2) || budget_fullness(budget) >= 0.995;
 }
 
+/* With no agent to see a failure, the kernel's counter still shows one. */
+static bool is_being_refused_from_outside(const struct limit_case *c)
+{
+    return c->limits->container && c->limits->cgroup_refused == REFUSED(JUST_NOW) &&
+           !tightest(c, LIMIT_BIT(BUDGET(CGROUP_PIDS)), is_half_full, NULL);
+}
+
 static void decide_without_failure(struct limit_case *c)
 {
     const pb_exit *exit = c->model->exit;
@@ -268,6 +275,8 @@ static void decide_without_failure(struct limit_case *c)
     }
     if (budget)
         blame(c, budget);
+    else if (!exit && is_being_refused_from_outside(c))
+        c->limit = LIMIT_OUTSIDE;
 }
 
 /* All the others, but for those that are as tight and those that could not be read. */

@@ -1,8 +1,8 @@
+#include "core/base/clock.h"
 #include "core/limits/reader.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #define TREND_WINDOW_US 1000000U
 /* A long count takes at most one part in so many of a core. */
@@ -73,9 +73,7 @@ static void publish(struct limits_reader *reader)
 
 const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail detail)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    reader->now_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    reader->now_us = clock_us(CLOCK_MONOTONIC);
     reader->full = detail == LIMITS_FULL;
     reader->limits = (pb_limits)PB_INIT(LIMITS);
     reader->limits.budget = reader->list;

@@ -5,8 +5,6 @@
 #include <string.h>
 
 #define PAGE_BYTES 4096U
-#define MAX_GUARD_BYTES (256U << 10)
-#define MIN_STACK_BYTES (16U << 10)
 #define MALLOC_ARENA_BYTES (64U << 20)
 #define KERNEL_ADDRESS (1ULL << 63) /* [vsyscall] is listed but not counted */
 
@@ -63,14 +61,12 @@ static void tally_mapping(struct limits_reader *reader, const struct mapping *ma
     }
 }
 
-/* A stack is a small guard and then writable memory. An arena of glibc's is an aligned 64 MiB, of
- * which the start is writable. */
+/* An arena of glibc's is an aligned 64 MiB, of which the start is writable. */
 static Threadtrace__Holder__Type kind_of_pair(const struct mapping *low, const struct mapping *high)
 {
-    if (low->end != high->start || *high->path)
+    if (low->end != high->start || !high->anonymous)
         return HOLDER(ANONYMOUS);
-    if (!low->readable && bytes_of(low) <= MAX_GUARD_BYTES && high->writable &&
-        bytes_of(high) >= MIN_STACK_BYTES)
+    if (mappings_are_a_stack(low, high))
         return HOLDER(STACKS);
     if (low->writable && !high->readable && low->start % MALLOC_ARENA_BYTES == 0 &&
         high->end - low->start == MALLOC_ARENA_BYTES)
@@ -90,7 +86,7 @@ static void classify(struct scan *scan, const struct mapping *mapping)
             return;
         }
     }
-    if (*mapping->path)
+    if (!mapping->anonymous)
         tally_mapping(scan->reader, mapping, HOLDER(FILES));
     else
         scan->held = *mapping;

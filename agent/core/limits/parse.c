@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_GUARD_BYTES (256U << 10)
+#define MIN_STACK_BYTES (16U << 10)
+
 static const char *next_line(const char *line)
 {
     const char *end = strchr(line, '\n');
@@ -108,8 +111,16 @@ bool parse_mapping(const char *line, struct mapping *mapping)
     mapping->shared = field[3] == 's';
     for (int skipped = 0; skipped < 4; skipped++) /* permissions, offset, device, inode */
         field = next_field(field);
-    mapping->path = *field == '[' ? "" : field;
+    mapping->anonymous = !*field || *field == '[';
+    mapping->path = field;
     return true;
+}
+
+bool mappings_are_a_stack(const struct mapping *low, const struct mapping *high)
+{
+    return low->end == high->start && low->anonymous && high->anonymous && !low->readable &&
+           low->end - low->start <= MAX_GUARD_BYTES && high->writable &&
+           high->end - high->start >= MIN_STACK_BYTES;
 }
 
 /* The kernel writes a space as \040 and a backslash as \134. */

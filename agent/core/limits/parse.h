@@ -33,11 +33,13 @@ uint64_t parse_outer_uid(const char *text, uint32_t uid);
 /* A line of /proc/PID/maps. */
 struct mapping {
     uint64_t start, end;
-    bool readable, writable, shared;
-    const char *path; /* empty if it is not a file's */
+    bool readable, writable, shared, anonymous;
+    const char *path; /* in the line */
 };
 
 bool parse_mapping(const char *line, struct mapping *mapping);
+/* Whether two neighbours look like a thread's guard and its stack. */
+bool mappings_are_a_stack(const struct mapping *low, const struct mapping *high);
 
 /* A line of /proc/PID/mountinfo. */
 struct mount {
