@@ -75,7 +75,7 @@ step_glibc() {
     local glibc=$cache/compiler-x86_64/x86_64-conda-linux-gnu/sysroot/lib64
     install_jdks
     mkdir -p system/{lib64,proc,jdk} && mkdir -m 1777 system/tmp
-    cp -a "$glibc"/{ld-*,lib{c,m,dl,rt,pthread,nsl}[-.]*so*} system/lib64
+    cp -a "$glibc"/{ld-*,lib{c,m,dl,rt,pthread}[-.]*so*} system/lib64
     cp -r "$work/demo" "$packaged"/{lib/libthreadtrace.so,bin/threadtrace} system
     [[ $(chroot system /lib64/libc.so.6) == *'version 2.17'* ]] || die "not glibc 2.17"
     # The mounts exist only in this command's own namespace.
