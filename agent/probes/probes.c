@@ -95,9 +95,11 @@ static bool connect_to_jvm(JavaVM *vm)
 static void wait_for_jvm(void)
 {
     set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
-    /* On 8 a capability now would turn class data sharing off, so there it waits for VMInit. */
+    /* On 8 a capability now would turn class data sharing off, so with that on it waits for VMInit.
+     */
+    const bool *sharing = hotspot.version == 8 ? hotspot_flag("UseSharedSpaces") : NULL;
     const jvmtiCapabilities capabilities = {.can_generate_native_method_bind_events = 1};
-    if (hotspot.version > 8 &&
+    if (!(sharing && *sharing) &&
         (*jvm.jvmti)->AddCapabilities(jvm.jvmti, &capabilities) == JVMTI_ERROR_NONE)
         set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_ENABLE);
 }

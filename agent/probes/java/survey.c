@@ -95,12 +95,10 @@ void survey_threads(JNIEnv *env, enum survey survey)
         return;
     jint count = 0;
     jthread *threads = NULL;
-    /* -Xcheck:jni counts the references that JVMTI makes against a frame, but not against the next.
-     */
-    if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) == JVMTI_ERROR_NONE &&
-        (*env)->PushLocalFrame(env, 32) == JNI_OK) {
+    if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
+        (*env)->EnsureLocalCapacity(env, count + 2 * MAX_SAMPLES); /* or -Xcheck:jni complains */
+        (*env)->ExceptionClear(env);
         visit_threads(env, survey, threads, count);
-        (*env)->PopLocalFrame(env, NULL);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
     (*env)->PopLocalFrame(env, NULL);
