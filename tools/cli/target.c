@@ -1,13 +1,14 @@
 #include "cli/target.h"
 
 #include "cli/message.h"
-#include "core/limits/tasks.h"
+#include "core/limits/parse.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool parse_pid(const char *word, pid_t *pid)
 {
@@ -106,10 +107,37 @@ static bool runs_hotspot(const struct target *target)
     return false;
 }
 
+static void read_link(const struct target *target, const char *name, char path[PATH_MAX])
+{
+    char link[64 + NAME_MAX];
+    snprintf(link, sizeof link, "%s/%s", target->proc, name);
+    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+}
+
+/* /proc gives paths from the top of the mounts, which is above the root of a chroot. */
+static void strip_root(const struct target *target, char path[PATH_MAX])
+{
+    char root[PATH_MAX];
+    read_link(target, "root", root);
+    const char *below = path_below(path, root);
+    if (below)
+        memmove(path, below, strlen(below) + 1);
+}
+
+void target_link(const struct target *target, const char *name, char path[PATH_MAX])
+{
+    read_link(target, name, path);
+    strip_root(target, path);
+}
+
 bool target_mapping(const struct target *target, const char *part, char path[PATH_MAX])
 {
     FILE *maps = open_proc(target, "maps");
-    return maps && find_mapping(maps, part, path);
+    if (!maps || !find_mapping(maps, part, path))
+        return false;
+    strip_root(target, path);
+    return true;
 }
 
 struct name_search {

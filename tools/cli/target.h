@@ -22,5 +22,7 @@ bool target_find(const char *word, struct target *target);
 
 /* The path, as the process sees it, of its first mapped file whose path holds `part`. */
 bool target_mapping(const struct target *target, const char *part, char path[PATH_MAX]);
+/* Where a link of its own, such as "cwd" or "fd/3", leads as it sees it; "" if unknown. */
+void target_link(const struct target *target, const char *name, char path[PATH_MAX]);
 /* `name` is the kernel's, so 15 bytes at most. */
 bool target_has_thread(const struct target *target, const char *name);

@@ -72,7 +72,8 @@ static int run(const struct arguments *arguments)
     struct target target;
     if (!target_find(arguments->operands[0], &target) || !choose_paths(&target, &settings))
         return EXIT_FAILURE;
-    if (target_has_thread(&target, WRITER_THREAD_NAME))
+    char path[PATH_MAX];
+    if (attach_find_trace(&target, path))
         return refuse_second_trace(&target);
     if (!attach_is_safe(&target, true))
         return EXIT_FAILURE;

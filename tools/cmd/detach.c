@@ -2,9 +2,19 @@
 #include "cli/message.h"
 #include "cli/verb.h"
 #include "jvm/attach.h"
-#include "jvm/library.h"
-
+#include <poll.h>
 #include <stdio.h>
+
+#define WRITER_THREAD_NAME "threadtrace"
+#define WRITER_EXIT_POLLS 100
+#define POLL_MS 5
+
+/* The agent answers once the file is finished. The kernel may list its thread a moment longer. */
+static void await_writer_exit(const struct target *target)
+{
+    for (int i = 0; i < WRITER_EXIT_POLLS && target_has_thread(target, WRITER_THREAD_NAME); i++)
+        poll(NULL, 0, POLL_MS);
+}
 
 static int run(const struct arguments *arguments)
 {
@@ -20,8 +30,10 @@ static int run(const struct arguments *arguments)
         return complain("JVM %d is not being traced", target.pid);
     if (result != ATTACH_DONE)
         return result < 0 ? EXIT_FAILURE
-                          : complain("the agent in JVM %d could not stop; its stderr says why",
+                          : complain("the agent in JVM %d could not finish its trace; the disk may "
+                                     "have stalled",
                                      target.pid);
+    await_writer_exit(&target);
     if (has_file)
         attach_print_trace(&target, "Stopped tracing", path);
     else

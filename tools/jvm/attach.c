@@ -90,7 +90,7 @@ int attach_send(const struct target *target, const char *options)
 
 struct trace_search {
     const struct target *target;
-    char path[PATH_MAX - 64];
+    char path[PATH_MAX];
     uint64_t start_unix_us;
 };
 
@@ -110,8 +110,7 @@ static void consider_descriptor(void *context, const char *name)
     struct label label;
     if (label_read(fd, &label) && label.pid == (uint32_t)search->target->inner_pid &&
         label.start_unix_us >= search->start_unix_us) {
-        ssize_t length = readlink(link, search->path, sizeof search->path - 1);
-        search->path[length > 0 ? length : 0] = '\0';
+        target_link(search->target, strstr(link, "fd/"), search->path);
         search->start_unix_us = label.start_unix_us;
     }
     close(fd);
@@ -122,10 +121,10 @@ bool attach_find_trace(const struct target *target, char path[PATH_MAX])
     struct trace_search search = {.target = target};
     snprintf(path, PATH_MAX, "%s/fd", target->proc);
     folder_each(path, consider_descriptor, &search);
-    if (shares_path(target, search.path))
-        snprintf(path, PATH_MAX, "%s", search.path);
-    else
-        snprintf(path, PATH_MAX, "%s/root%s", target->proc, search.path);
+    struct text text = text_over(path, PATH_MAX);
+    if (!shares_path(target, search.path))
+        text_add(&text, "%s/root", target->proc);
+    text_add(&text, "%s", search.path);
     return *search.path;
 }
 

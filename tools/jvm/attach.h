@@ -5,7 +5,6 @@
 #include "cli/target.h"
 #include "core/options.h"
 
-#define WRITER_THREAD_NAME "threadtrace"
 /* The most that HotSpot takes for a library's path, or for its options. */
 #define ATTACH_ARGUMENT_BYTES 1024
 

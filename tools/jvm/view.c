@@ -13,10 +13,8 @@
 
 bool view_enter(const struct target *target, struct view *view)
 {
+    target_link(target, "cwd", view->cwd);
     char path[64];
-    snprintf(path, sizeof path, "%s/cwd", target->proc);
-    ssize_t length = readlink(path, view->cwd, sizeof view->cwd - 1);
-    view->cwd[length > 0 ? length : 0] = '\0';
     snprintf(path, sizeof path, "%s/root", target->proc);
     view->root = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (view->root < 0) {
