@@ -56,18 +56,22 @@ static size_t bytes_that_fit(const char *text, int columns)
     return bytes;
 }
 
-/* How much of the text goes on the next line. */
+/* How much of the text goes on the next line. A word moves down whole if it fits there. */
 static size_t line_bytes(const char *text, int columns)
 {
     size_t fit = bytes_that_fit(text, columns);
     if (!text[fit])
         return fit;
-    for (const char *marks = " (/."; *marks; marks++) {
-        const char *mark = memrchr(text + 1, *marks, fit);
-        if (mark)
-            return (size_t)(mark - text);
-    }
-    return fit;
+    const char *space = memrchr(text + 1, ' ', fit);
+    if (space && bytes_that_fit(space + 1, columns) >= strcspn(space + 1, " "))
+        return (size_t)(space - text);
+    const char *word = space ? space + 1 : text;
+    const char *mark = memrchr(word, '(', (size_t)(text + fit + 1 - word));
+    if (!mark && space)
+        return (size_t)(space - text);
+    if (!mark || mark == text)
+        mark = memrchr(text + 1, '.', fit);
+    return mark ? (size_t)(mark - text) : fit;
 }
 
 void page_paragraph(const struct page *page, const char *lead, int indent, enum ink ink,
@@ -84,12 +88,14 @@ void page_paragraph(const struct page *page, const char *lead, int indent, enum 
     text_add_visible(&visible, raw);
 
     const char *at = visible.data;
+    int hang = 0; /* for the rest of a broken word */
     do {
-        size_t bytes = line_bytes(at, PAGE_COLUMNS - indent);
+        size_t bytes = line_bytes(at, PAGE_COLUMNS - indent - hang);
         put(page, INK_BOLD, lead, strlen(lead));
-        fprintf(page->out, "%*s", indent - (int)strlen(lead), "");
+        fprintf(page->out, "%*s", indent + hang - (int)strlen(lead), "");
         put(page, ink, at, bytes);
         fputc('\n', page->out);
+        hang = at[bytes] == ' ' ? 0 : 2;
         at += bytes + strspn(at + bytes, " ");
         lead = "";
     } while (*at);

@@ -67,7 +67,7 @@ static void print_site(const struct page *page, const struct diagnosis *diagnosi
             site->trend == TREND_STEPWISE_LEAK ? "step leak" : trend_name(site->trend));
     bool named = *site->name_pattern && origin_has_stacks(site->origin) && !kind_is_jvm(site->kind);
     page_paragraph(page, "", SITE_INDENT, site == diagnosis->culprit ? INK_ALARM : INK_PLAIN,
-                   "%s%s%s%s", site->label, named ? "  \"" : "", named ? site->name_pattern : "",
+                   "%s%s%s%s", site->label, named ? ", \"" : "", named ? site->name_pattern : "",
                    named ? "\"" : "");
 }
 
@@ -129,9 +129,9 @@ static void print_sites(const struct page *page, const struct report *report)
                        (unsigned long long)diagnosis->safe_xss_bytes >> 10);
 }
 
-static struct words amount_words(const struct gauge *gauge, uint64_t amount)
+static struct words amount_words(bool in_bytes, uint64_t amount)
 {
-    return gauge->in_bytes ? bytes_words(amount) : count_words(amount);
+    return in_bytes ? bytes_words(amount) : count_words(amount);
 }
 
 static void print_names(const struct page *page, const char *lead, const char *const *names,
@@ -154,8 +154,9 @@ static void print_limits(const struct page *page, const struct limit_verdict *li
         char lead[32];
         snprintf(lead, sizeof lead, "%4.0f%%  %.14s", gauge_percent(gauge), gauge->limit);
         page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s%s%s",
-                       amount_words(gauge, gauge->used).text, amount_words(gauge, gauge->max).text,
-                       *gauge->where ? ", " : "", gauge->where);
+                       amount_words(gauge->in_bytes, gauge->used).text,
+                       amount_words(gauge->in_bytes, gauge->max).text, *gauge->where ? ", " : "",
+                       gauge->where);
     }
     print_names(page, "Candidates", limit->candidates, limit->candidate_count);
     print_names(page, "Ruled out", limit->ruled_out, limit->ruled_out_count);
@@ -163,13 +164,17 @@ static void print_limits(const struct page *page, const struct limit_verdict *li
 
 static void print_holders(const struct page *page, const struct limit_verdict *limit)
 {
-    const struct gauge *held =
-        limit->refused.max || !limit->gauge_count ? &limit->refused : &limit->gauges[0];
-    if (limit->holder_count)
-        page_heading(page, "Who holds %s", held->limit);
+    const struct gauge *held = strcmp(limit->refused.limit, "outside-container") == 0 ||
+                                       limit->refused.max || !limit->gauge_count
+                                   ? &limit->refused
+                                   : &limit->gauges[0];
+    if (limit->holder_count < 2)
+        return;
+    page_heading(page, "Who holds %s", held->limit);
     for (size_t i = 0; i < limit->holder_count && i < MAX_HOLDERS; i++) {
         char lead[sizeof(struct words)];
-        snprintf(lead, sizeof lead, "%9.9s", amount_words(held, limit->holders[i].amount).text);
+        snprintf(lead, sizeof lead, "%9.9s",
+                 amount_words(limit->holders_in_bytes, limit->holders[i].amount).text);
         page_paragraph(page, lead, 11, INK_PLAIN, "%s", limit->holders[i].label);
     }
 }

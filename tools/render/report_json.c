@@ -77,6 +77,7 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
     set(object, "by_name", json_unsigned(site->by_name));
     set(object, "unjoined", json_unsigned(site->unjoined));
     set(object, "attaches", json_unsigned(site->attaches));
+    set(object, "failures", json_unsigned(site->failures));
     set(object, "mean_lifetime_us",
         site->ended ? json_unsigned(site->lifetime_us / site->ended) : json_null());
     set(object, "pools", json_unsigned(site->pools));

@@ -1,6 +1,8 @@
 /* What a site's threads were doing when they were sampled: idle, or stuck, and where. */
 #include "core/diagnose/internal.h"
 
+#define STATE_WAITING 0x80
+
 /* JVMTI's thread state bits, most telling first. */
 static const struct {
     uint32_t bit;
@@ -8,7 +10,7 @@ static const struct {
 } states[] = {
     {0x400, "blocked on a lock"},
     {0x40, "sleeping"},
-    {0x80, "waiting"},
+    {STATE_WAITING, "waiting"},
     {0x400000, "in native code or I/O"},
 };
 
@@ -36,15 +38,6 @@ static const struct {
     {"Deque", "take", SIGN_QUEUE},
 };
 
-/* The frames in which a worker waits with no task above it. */
-static bool is_worker_loop(const struct model *model, uint32_t id)
-{
-    const pb_frame *frame = model_frame(model, id);
-    const char *class_name = model_text(model, frame->class_name);
-    return !strcmp(class_name, "java.util.TimerThread") ||
-           !strcmp(class_name, "java.util.concurrent.ForkJoinPool");
-}
-
 static enum sign sign_of(const struct model *model, uint32_t id)
 {
     const pb_frame *frame = model_frame(model, id);
@@ -63,14 +56,16 @@ static bool is_idle(const struct grouping *grouping, const struct thread *thread
     for (size_t i = 0; i < stack->n_frame; i++) {
         uint32_t frame = stack->frame[i];
         enum sign sign = sign_of(grouping->model, frame);
-        if (sign == SIGN_IDLE || (only_plumbing && is_worker_loop(grouping->model, frame)))
+        if (sign == SIGN_IDLE)
             return true;
         if (sign == SIGN_TASK)
             return false;
         on_queue |= sign == SIGN_QUEUE;
-        only_plumbing &= code_owner(grouping->code, frame) <= OWNER_JDK;
+        only_plumbing &= code_owner(grouping->code, frame) <= OWNER_PLUMBING;
     }
-    return on_queue && !stack->truncated;
+    /* A Timer's or a library's worker waits on a monitor, with no queue to show for it. */
+    bool only_waits = only_plumbing && stack->n_frame && (thread->is.state & STATE_WAITING);
+    return (on_queue || only_waits) && !stack->truncated;
 }
 
 static const char *doing_of(const struct thread *thread)

@@ -1,7 +1,7 @@
 /* Weighs the sites against the limit: the cause, the culprit, the bystander and the time left. */
 #include "core/diagnose/internal.h"
 
-#include "core/limits/limits.h"
+#include <sys/param.h>
 
 /* The sites that share one explanation. */
 struct suspects {
@@ -106,13 +106,33 @@ static void find_cause(struct diagnosis *diagnosis)
         blame(diagnosis, "leak", stacks);
 }
 
+/* Of those that were refused, a bystander that threw matters most: its stack is in the log, and
+ * misleads. The JVM's own threads matter least, as it does without them. */
+static unsigned claim_to_be_thrower(const struct diagnosis *diagnosis, const struct origin *origin)
+{
+    if (!origin->totals.failures || (!origin_has_stacks(origin) && !kind_is_jvm(origin->is.kind)))
+        return 0;
+    const struct site *site = &diagnosis->grouping->places[origin->is.id].group->site;
+    unsigned rank = site == diagnosis->culprit ? 2 : origin->is.kind == KIND(JAVA) ? 3 : 1;
+    return 2 * rank + (origin->is.id == diagnosis->model->failure->origin);
+}
+
 static void find_thrower(struct diagnosis *diagnosis)
 {
     const struct model *model = diagnosis->model;
-    const struct origin *origin = model_origin(model, model->failure->origin);
-    if (!origin_has_stacks(origin) && !kind_is_jvm(origin->is.kind))
+    struct grouping *grouping = diagnosis->grouping;
+    unsigned best = 0;
+    for (uint32_t id = 0; id < model->origin_end; id++) {
+        unsigned claim =
+            model->origins[id] ? claim_to_be_thrower(diagnosis, model->origins[id]) : 0;
+        if (claim > best) {
+            best = claim;
+            grouping->refused = model->origins[id];
+        }
+    }
+    if (!best)
         return;
-    const struct site *thrower = &diagnosis->grouping->places[origin->is.id].group->site;
+    const struct site *thrower = &grouping->places[grouping->refused->is.id].group->site;
     diagnosis->thrower = thrower;
     diagnosis->bystander = thrower != diagnosis->culprit && thrower->trend < TREND_GROWING &&
                            thrower->live * 8 < diagnosis->live &&
@@ -140,16 +160,15 @@ static double seconds_left(const struct diagnosis *diagnosis)
     if (diagnosis->culprit && diagnosis->culprit->trend == TREND_STACK_LEAK)
         return seconds_until_stacks_fill(diagnosis, diagnosis->culprit);
     double per_minute = 0;
-    uint64_t stack_bytes = 0;
+
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         const struct site *site = diagnosis->sites[i];
-        if (site->trend <= TREND_GROWING || site->trend == TREND_STACK_LEAK)
-            continue;
-        per_minute += site->growth_per_minute;
-        stack_bytes = stack_bytes ? stack_bytes : site->stack_bytes;
+        if (site->trend > TREND_GROWING && site->trend != TREND_STACK_LEAK)
+            per_minute += site->growth_per_minute;
     }
-    const pb_limits *limits = diagnosis->model->limits;
-    uint64_t room = limits ? limits_room_for_threads(limits, stack_bytes) : UINT64_MAX;
+    uint64_t room = UINT64_MAX;
+    for (size_t i = 0; i < diagnosis->limit.gauge_count; i++)
+        room = MIN(room, diagnosis->limit.gauges[i].room);
     return per_minute > 0 && room != UINT64_MAX ? (double)room * 60 / per_minute : -1;
 }
 
@@ -172,6 +191,7 @@ bool cause_decide(struct diagnosis *diagnosis)
     if (diagnosis->at_failure)
         find_thrower(diagnosis);
     diagnosis->seconds_left = seconds_left(diagnosis);
-    uint64_t more = strcmp(diagnosis->cause, "limit-too-low") ? 0 : unfilled_workers(diagnosis);
+    bool bounded = !strcmp(diagnosis->cause, "limit-too-low") || !strcmp(diagnosis->cause, "none");
+    uint64_t more = bounded ? unfilled_workers(diagnosis) : 0;
     return !more || limit_judge(model, diagnosis->at_failure, more, scratch, &diagnosis->limit);
 }

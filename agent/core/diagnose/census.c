@@ -17,6 +17,7 @@ static void count_origin(const struct grouping *grouping, const struct origin *o
     site->ended += totals->ended;
     site->lifetime_us += totals->lifetime_us;
     site->attaches += totals->attaches;
+    site->failures += totals->failures;
 
     const struct origin *held = site->origin;
     const struct place *held_place = &grouping->places[held->is.id];
@@ -118,7 +119,8 @@ static bool name_site(const struct grouping *grouping, struct site *site)
     }
     if (site->live <= 1 && site->created <= 1)
         site->name_pattern = name;
-    else
+    else if (!kind_is_jvm(site->kind)) /* theirs have nothing in common */
+
         site->name_pattern = arena_strdup(grouping->arena, name_pattern(name).text);
     return site->name_pattern;
 }

@@ -116,10 +116,12 @@ static const char *const shared_domains[] = {
     "com.github.", "io.github.", "com.gitlab.", "au.com.", "br.com.", "cn.com.", "jp.co.",
     "nz.co.",      "uk.co.",     "uk.ac.",      "uk.gov.", "za.co.",  NULL};
 
+static const char *const plumbing_packages[] = {
+    "java.lang.",       "java.util.",         "java.security.",
+    "jdk.internal.vm.", "jdk.internal.misc.", "jdk.internal.reflect.",
+    "sun.misc.",        "sun.reflect.",       NULL};
 static const char *const plumbing_marks[] = {
-    "java.lang.Thread", "java.lang.System$", "java.util.Timer",  "jdk.internal.vm.",
-    ".concurrent.",     ".threads.",         ".thread.",         "Executor",
-    "ThreadPool",       "ThreadFactory",     "AccessController", NULL};
+    ".concurrent.", ".threads.", ".thread.", "Executor", "ThreadPool", "ThreadFactory", NULL};
 
 static const char *const runtime_libraries[] = {
     "libc.so", "libc-", "libpthread", "libstdc++", "libc++", "libglib-", "libboost_thread", NULL};
@@ -169,7 +171,7 @@ static enum owner owner_by_name(const struct model *model, const pb_frame *frame
         (!starts_with_any(class_name, library_packages) ||
          starts_with_any(class_name, page_packages)))
         return OWNER_STRANGER;
-    if (contains_any(class_name, plumbing_marks))
+    if (starts_with_any(class_name, plumbing_packages) || contains_any(class_name, plumbing_marks))
         return OWNER_PLUMBING;
     return jdk ? OWNER_JDK : OWNER_LIBRARY;
 }

@@ -6,7 +6,7 @@
 /* In rising order of how much a frame says about who is answerable for a thread. */
 enum owner {
     OWNER_NOBODY,   /* a lambda's bridge, a proxy, a native method, or not a Java frame at all */
-    OWNER_PLUMBING, /* Thread and the executors, the JDK's or a library's */
+    OWNER_PLUMBING, /* the JDK's core classes, and executors, its own or a library's */
     OWNER_JDK,
     OWNER_LIBRARY,  /* a well-known one */
     OWNER_STRANGER, /* the application, or a library that is not well known */

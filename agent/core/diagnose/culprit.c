@@ -9,7 +9,7 @@ struct surroundings {
     uint32_t line;
     bool passed;
     uint32_t callee; /* the innermost frame of a library on the way to the thread */
-    uint32_t entry;  /* the frame that the line calls, if it is a library's or a native method */
+    uint32_t entry;  /* the frame that the line calls, unless that is only plumbing */
     uint32_t callers[MAX_CALLERS];
     size_t caller_count;
 };
@@ -23,8 +23,9 @@ static void survey(void *context, uint32_t frame)
             around->callers[around->caller_count++] = frame;
     } else if (frame == around->line) {
         around->passed = true;
-    } else if (owner >= OWNER_LIBRARY) {
-        around->callee = around->callee ? around->callee : frame;
+    } else if (owner >= OWNER_JDK) {
+        if (!around->callee && owner >= OWNER_LIBRARY)
+            around->callee = frame;
         around->entry = frame;
     }
 }
@@ -108,15 +109,11 @@ static void write_activity(struct writer *writer, const struct activity *activit
         return;
     text_add(out, " at ");
     model_describe_frame(writer->model, activity->frame, out);
-    const struct code *code = writer->diagnosis->grouping->code;
-    uint32_t inner = code_best_frame(code, activity->example->is.stack, OWNER_LIBRARY);
     const pb_stack *stack = model_stack(writer->model, activity->example->is.stack);
-    for (size_t i = 0; i < stack->n_frame && stack->frame[i] != activity->frame; i++) {
-        if (stack->frame[i] == inner) {
-            write_frame(writer, "inside", inner);
-            break;
-        }
-    }
+    uint32_t called = 0;
+    for (size_t i = 0; i < stack->n_frame && stack->frame[i] != activity->frame; i++)
+        called = stack->frame[i];
+    write_frame(writer, "inside", called);
 }
 
 void write_culprit(struct writer *writer, const char *heading, const struct site *site)
@@ -140,14 +137,14 @@ void write_thrower(struct writer *writer)
     const struct site *thrower = diagnosis->thrower;
     if (!thrower)
         return;
-    bool threw = model_origin(writer->model, writer->model->failure->origin)->is.kind == KIND(JAVA);
+    const struct origin *origin = diagnosis->grouping->refused;
+    bool threw = origin->is.kind == KIND(JAVA);
     struct text *out = writer_begin(writer, threw ? "Thrown" : "Refused");
     if (thrower == diagnosis->culprit) {
         text_add(out, "at the same place");
         return;
     }
     /* Its own line, not a parent's, is what the error's stack trace shows. */
-    const struct origin *origin = model_origin(writer->model, writer->model->failure->origin);
     uint32_t frame = code_best_frame(diagnosis->grouping->code, origin->is.java_stack, OWNER_USER);
     if (threw && frame)
         model_describe_frame(writer->model, frame, out);
@@ -156,6 +153,10 @@ void write_thrower(struct writer *writer)
     if (diagnosis->bystander)
         text_add(out, ", a bystander: it holds %s thread%s",
                  thrower->live ? count_words(thrower->live).text : "no", plural(thrower->live));
+    if (diagnosis->culprit && diagnosis->culprit->failures)
+        text_add(writer_begin(writer, ""), "and %s time%s at the place above",
+                 count_words(diagnosis->culprit->failures).text,
+                 plural(diagnosis->culprit->failures));
 }
 
 bool culprit_calls_library(const struct diagnosis *diagnosis)

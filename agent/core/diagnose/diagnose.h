@@ -42,7 +42,7 @@ struct site {
     uint64_t lifetime_us; /* of the ended threads together */
     uint64_t by_name;     /* live threads that have no stacks, and were placed by their name */
     uint64_t unjoined;    /* ended threads that still hold their stacks */
-    uint64_t attaches;
+    uint64_t attaches, failures;
     const struct thread **threads; /* the live ones and then the unjoined, each in order of start */
 
     uint64_t pools;
@@ -54,7 +54,7 @@ struct site {
     uint64_t stack_bytes, deepest_bytes;     /* of one stack */
 
     enum trend trend;
-    uint32_t steps; /* of a stepwise leak */
+    uint64_t step_threads; /* how many a stepwise leak adds at a time */
     double growth_per_minute;
     uint64_t growing_since_us;
     struct activity activity;

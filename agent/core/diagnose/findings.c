@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define FINDING_BYTES 2048
+#define NEAR_PERCENT 80
 #define HEAVY_CHURN_THREADS 100
 #define HEAVY_CHURN_PER_MINUTE 30
 #define HEAVY_ATTACHES 100
@@ -89,8 +90,12 @@ static void write_headline(struct writer *writer)
         add_failures(writer);
     else if (strcmp(diagnosis->limit.refused.limit, "none") != 0)
         text_add(out, "No failed thread creation was seen, but a limit was reached.");
+    else if (!diagnosis->site_count)
+        text_add(out, "The trace holds no threads, so there is nothing to judge.");
     else if (diagnosis->culprit)
         text_add(out, "No limit has been reached, but threads are piling up.");
+    else if (diagnosis->limit.gauge_count && gauge_percent(diagnosis->limit.gauges) >= NEAR_PERCENT)
+        text_add(out, "No leak was found and no limit has been reached, but one is near.");
     else
         text_add(out, "Nothing is wrong: %s live thread%s, no leak, and no limit reached.",
                  count_words(diagnosis->live).text, plural(diagnosis->live));
@@ -138,9 +143,8 @@ static void add_leak(const struct diagnosis *diagnosis, struct text *out)
                  leaks_timers(site) ? "timers" : "thread pools");
     else
         text_add(out, " come from one place, and stay");
-    if (site->steps)
-        text_add(out, ", added in steps of about %s",
-                 count_words((site->live - site->by_name) * 7 / 8 / site->steps + 1).text);
+    if (site->step_threads)
+        text_add(out, ", added in steps of about %s", count_words(site->step_threads).text);
     add_idleness(&site->activity, out);
 }
 
@@ -202,7 +206,7 @@ static void add_leak_fix(const struct diagnosis *diagnosis, struct text *out)
         text_add(out, "Share one executor, or shut each one down.");
     else
         text_add(out, "Make these threads end, or run their work on one bounded pool.");
-    if (site->steps)
+    if (site->step_threads)
         text_add(out, " If each step is a redeploy or a reload, stop the old set first.");
 }
 
@@ -264,7 +268,7 @@ static void write_fix(struct writer *writer, const struct wording *wording)
         text_add(out, " Doubling the limit buys about %s.",
                  duration_words((double)refused->max * 60 / culprit->growth_per_minute).text);
     text_add(writer_begin(writer, ""), "%s", diagnosis->limit.fix);
-    if (diagnosis->safe_xss_bytes && refused->in_bytes && wording)
+    if (diagnosis->safe_xss_bytes && !strcmp(refused->limit, "memory") && wording)
         text_add(writer_begin(writer, ""), "-Xss%lluk is over twice the deepest stack seen.",
                  (unsigned long long)diagnosis->safe_xss_bytes >> 10);
 }
@@ -334,6 +338,10 @@ bool findings_write(struct diagnosis *diagnosis)
                  duration_words(diagnosis->seconds_left).text);
     if (!cause_is(diagnosis, "none"))
         write_fix(&writer, wording);
+    else if (*diagnosis->limit.fix)
+        text_add(writer_begin(&writer, "Ahead"),
+                 "The pools may start %s more threads, which would not fit. %s",
+                 count_words(unfilled_workers(diagnosis)).text, diagnosis->limit.fix);
     write_remarks(&writer);
     writer_begin(&writer, "");
     return !writer.out_of_room;

@@ -75,6 +75,7 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
     uint32_t pauses = 0;
     uint32_t busy_slices = 0;
     size_t late = 0;
+    size_t in_first_step = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t start_us = threads[i]->is.start_us;
         uint64_t gap_us = i ? less_by(start_us, threads[i - 1]->is.start_us) : 0;
@@ -82,15 +83,17 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
             growth->longest_gap_us = gap_us;
         if (gap_us >= MIN_PAUSE_US && gap_us >= growth->span_us / PAUSES_IN_SPAN) {
             paused_us += gap_us;
-            pauses++;
+            in_first_step = pauses++ ? in_first_step : i;
         }
         uint64_t slice = less_by(start_us, from_us) / (growth->span_us / SLICES + 1);
         busy_slices |= 1U << (slice % SLICES);
         late += slice >= SLICES / 2;
     }
     if (pauses + 1 >= MIN_STEPS && count >= (pauses + 1) * MIN_STEP_THREADS &&
-        paused_us >= growth->span_us / 4 * 3)
-        growth->steps = pauses + 1;
+        paused_us >= growth->span_us / 4 * 3) {
+ growth->steps = pauses + 1;
+ growth->step_threads = (count - in_first_step + pauses / 2) / pauses;
+}
     growth->sustained = __builtin_popcount(busy_slices) >= MIN_BUSY_SLICES && late >= count / 6 &&
                         growth->span_us >= MIN_SUSTAINED_US &&
                         (growth->steps || growth->span_us / count >= MIN_SUSTAINED_GAP_US);
@@ -120,8 +123,7 @@ static struct growth measure(const struct diagnosis *diagnosis, const struct thr
     measure_pace(threads + early, count - early, &growth);
 
     /* What came in the first step or moment took no time. */
-    uint64_t counted = count - early;
-    counted -= growth.steps ? counted / growth.steps : 1;
+    uint64_t counted = growth.steps ? growth.step_threads * (growth.steps - 1) : count - early - 1;
     if (growth.span_us)
         growth.per_minute = (double)counted * 60e6 / (double)growth.span_us;
     return growth;
@@ -138,14 +140,17 @@ struct growth growth_of_threads(const struct diagnosis *diagnosis, const struct 
     uint32_t history[HISTORY_POINTS];
     site_history(diagnosis, site, history);
     uint64_t before = 0;
+    uint64_t peak_before = 0;
     uint64_t peak = 0;
     for (size_t i = 0; i < model->history_count; i++) {
         before = i < points_before ? history[i] : before;
         peak = history[i] > peak ? history[i] : peak;
+        peak_before = i < points_before ? peak : peak_before;
     }
-    double net_share = (double)less_by(site->live, before) / (double)(site->live - from);
-    growth.rising = net_share >= 0.5 && site->live >= peak - peak / 4;
-    growth.per_minute *= net_share < 1 ? net_share : 1;
+    uint64_t added = site->live - from;
+    growth.rising = less_by(site->live, peak_before) * 2 >= added && site->live >= peak - peak / 4;
+    if (before > from)
+ growth.per_minute *= (double)less_by(site->live, before) / (double)added;
     return growth;
 }
 

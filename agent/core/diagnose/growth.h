@@ -12,6 +12,7 @@ struct growth {
     uint64_t quiet_us; /* since the latest did */
     uint64_t longest_gap_us;
     uint32_t steps; /* bursts with pauses between them; 0 if it did not grow that way */
+    uint64_t step_threads;
     bool sustained; /* over time and without slowing, not in one burst */
     bool rising;    /* the threads add to what was there, and the site is at its peak */
     double per_minute;

@@ -50,6 +50,7 @@ struct grouping {
     struct pool *pools;   /* by rising id */
     size_t pool_count;
     struct namesakes *namesakes;
+    const struct origin *refused; /* the thrower's */
 };
 
 static inline struct group *group_of_site(const struct site *site)

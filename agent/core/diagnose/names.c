@@ -50,12 +50,19 @@ bool pattern_is_default(const char *pattern)
     return false;
 }
 
-bool names_are_siblings(const char *one, const char *other)
+static size_t stem_length(const char *name)
 {
-    size_t stem = strlen(one);
-    while (stem && strchr(DIGITS, one[stem - 1]))
-        stem--;
-    return one[stem] && strcspn(one, DIGITS) < stem && !strncmp(one, other, stem);
+    size_t length = strlen(name);
+    while (length && strchr(DIGITS, name[length - 1]))
+        length--;
+    return length;
+}
+
+bool names_span(const char *first, const char *last, uint64_t count)
+{
+    size_t stem = stem_length(first);
+    return stem == stem_length(last) && !strncmp(first, last, stem) &&
+           strtoull(last + stem, NULL, 10) - strtoull(first + stem, NULL, 10) + 1 >= count;
 }
 
 bool name_may_be_cut(const pb_thread *thread)

@@ -13,8 +13,8 @@ struct pattern name_pattern(const char *name);
 /* Whether the JDK gives such names to threads of any purpose. */
 bool pattern_is_default(const char *pattern);
 
-/* Whether two names are like "loop-2-1" and "loop-2-9": members of one numbered group. */
-bool names_are_siblings(const char *one, const char *other);
+/* Whether `count` names could run from one to the other, like "worker-1" to "worker-9". */
+bool names_span(const char *first, const char *last, uint64_t count);
 
 /* Whether the name may be only the beginning that the kernel keeps. */
 bool name_may_be_cut(const pb_thread *thread);

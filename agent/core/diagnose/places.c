@@ -5,6 +5,7 @@
 #define DESCRIPTION_BYTES (4 * MAX_NAME_BYTES)
 /* A thread stays once it is this many times as old as the ended ones of its origin became. */
 #define STAYING_LIFETIMES 4
+#define MAX_SERVICE_THREADS 4
 
 static const char *const jvm_labels[] = {
     [KIND(PRIMORDIAL)] = "JVM: launcher",
@@ -94,10 +95,12 @@ static struct group *group_of_stacks(struct grouping *grouping, const struct ori
         model_describe_frame(model, code_native_frame(model, origin), &label);
         text_add(&label, "%s", frame ? " from " : "");
     }
-    if (frame || !native)
-        model_describe_frame(model, frame, &label);
-
     struct pattern pattern = name_pattern(origin->totals.name);
+    if (frame)
+        model_describe_frame(model, frame, &label);
+    else if (!native)
+        text_add(&label, "threads named \"%s\"", pattern.text);
+
     bool by_name = !application && !native && !pattern_is_default(pattern.text);
     uint64_t key = by_name ? ~key_of(pattern.text) : key_of(buffer);
     struct group *group = find_group(grouping, key);
@@ -106,6 +109,18 @@ static struct group *group_of_stacks(struct grouping *grouping, const struct ori
         group->site.application = application;
     }
     return group;
+}
+
+/* Such as Finalizer: Java threads, of which the JDK starts one or two for itself. */
+static bool is_jdk_service(const struct grouping *grouping, const struct origin *origin)
+{
+    const struct place *place = &grouping->places[origin->is.id];
+    if (!place->newest || origin->is.kind != KIND(JAVA) || place->live > MAX_SERVICE_THREADS ||
+        code_owner(grouping->code, place->frame) > OWNER_JDK)
+        return false;
+    const char *group =
+        model_text(grouping->model, model_role(grouping->model, place->newest->is.role)->group);
+    return !strcmp(group, "system") || !strcmp(group, "InnocuousThreadGroup");
 }
 
 static struct group *group_of_origin(struct grouping *grouping, const struct origin *origin)
@@ -119,6 +134,8 @@ static struct group *group_of_origin(struct grouping *grouping, const struct ori
     if (!origin_has_stacks(origin))
         return group_labelled(grouping, "other threads with no recorded stack", kind);
     choose_frame(grouping, origin);
+    if (is_jdk_service(grouping, origin))
+        return group_labelled(grouping, jvm_labels[KIND(VM)], KIND(VM));
     return group_of_stacks(grouping, origin);
 }
 

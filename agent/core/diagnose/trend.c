@@ -9,7 +9,8 @@
 #define HUGE_POOL 256 /* more than servers allow by default */
 #define FEW_POOLS 4   /* a program may well make this many at one line */
 #define LEAK_POOLS 6
-#define LARGE_POOL 16 /* a bound from here on looks chosen for the machine, not for one call */
+#define MANY_CORES 4
+#define LARGE_POOL 32 /* a bound from here on looks chosen for the machine, not for one call */
 #define LEAK_LARGE_POOLS 12
 #define MANY_POOLS 32
 #define ABSURD_POOLS 100
@@ -118,29 +119,51 @@ static uint64_t pools_of_one_origin(const struct grouping *grouping, const struc
     return site->pools * grouping->places[site->origin->is.id].live / seen;
 }
 
-static enum trend trend_of_pools(const struct evidence *evidence, uint64_t repeats)
+static bool is_sized_by_cores(const struct evidence *evidence)
+{
+    uint64_t workers = evidence->site->largest_pool;
+    return evidence->cpus >= MANY_CORES && workers >= LARGE_POOL / 2 &&
+           workers % evidence->cpus == 0;
+}
+
+/* So many pools from one line are hardly meant, even if they have stopped coming for now. */
+static bool are_too_many_pools(const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
     const struct growth *growth = &evidence->growth;
+    if (site->pools < MANY_POOLS || site->pools <= 2 * evidence->cpus || !growth->rising ||
+        !is_recent(growth))
+        return false;
+    return growth->sustained || (site->pools >= ABSURD_POOLS && site->pools > 4 * evidence->cpus) ||
+           (is_ongoing(growth) && (evidence->pressed || site->by_name));
+}
+
+static bool pools_leak(const struct evidence *evidence, uint64_t repeats)
+{
+    const struct site *site = evidence->site;
+    const struct growth *growth = &evidence->growth;
+    bool large = site->largest_pool >= LARGE_POOL || is_sized_by_cores(evidence);
+    bool repeated = repeats >= (large ? LEAK_LARGE_POOLS : LEAK_POOLS) || site->pools >= MANY_POOLS;
+    bool in_steps = repeats >= FEW_POOLS && growth->steps >= FEW_POOLS && growth->sustained;
+    bool enough = site->live >= (evidence->pressed ? FEW_THREADS : LEAK_THREADS);
+    return are_too_many_pools(evidence) ||
+           ((repeated || in_steps) &&
+            ((enough && keeps_growing(evidence)) || filled_the_limit(evidence)));
+}
+
+static enum trend trend_of_pools(const struct evidence *evidence, uint64_t repeats)
+{
+    const struct site *site = evidence->site;
     if (fits_the_cores(evidence) && *site->pool_class)
         return settled(evidence);
-    bool large = site->largest_pool >= LARGE_POOL;
-    bool repeated = repeats >= (large ? LEAK_LARGE_POOLS : LEAK_POOLS) || site->pools >= MANY_POOLS;
-    bool in_steps = repeats >= FEW_POOLS && growth->steps >= FEW_POOLS;
-    uint64_t enough = evidence->pressed ? FEW_THREADS : LEAK_THREADS;
-    if ((repeated || in_steps) && site->live >= enough && keeps_growing(evidence))
-        return leak(evidence);
-    if ((repeated || (in_steps && growth->sustained)) && filled_the_limit(evidence))
-        return leak(evidence);
-    bool absurd = site->pools >= ABSURD_POOLS && site->pools > 4 * evidence->cpus;
-    bool many = site->pools >= MANY_POOLS && site->pools > 2 * evidence->cpus;
-    if (growth->rising && ((absurd && is_recent(growth)) ||
-                           (many && is_ongoing(growth) && (evidence->pressed || site->by_name))))
+    if (pools_leak(evidence, repeats))
         return leak(evidence);
     if (pool_is_unbounded(site) && site->largest_pool >= FEW_THREADS)
         return trend_of_one_pool(evidence, site->live);
-    return site->pool_max && (large || repeats <= FEW_POOLS) ? settled(evidence)
-                                                             : undecided(evidence);
+    bool set_up_once =
+        repeats < FEW_POOLS - 1 ||
+        (!evidence->growth.steps && (repeats <= FEW_POOLS || is_sized_by_cores(evidence)));
+    return site->pool_max && set_up_once ? settled(evidence) : undecided(evidence);
 }
 
 static enum trend trend_of_plain_threads(const struct evidence *evidence)
@@ -151,21 +174,22 @@ static enum trend trend_of_plain_threads(const struct evidence *evidence)
     /* A name alone does not say that no pool stands behind a thread. */
     bool no_pool = site->by_name < site->live || site->threads[0]->is.java_id ||
                    pattern_is_default(site->name_pattern);
-    if (no_pool && (keeps_growing(evidence) || filled_the_limit(evidence)))
+    bool enough = evidence->pressed || site->live >= LEAK_THREADS + FEW_THREADS;
+    if (no_pool && ((enough && keeps_growing(evidence)) || filled_the_limit(evidence)))
         return leak(evidence);
     return undecided(evidence);
 }
 
-/* Each loop of an event-loop group is an executor of its own, but their names show the group. */
-static bool is_one_group_of_loops(const struct site *site)
+/* A library's pool need not be an Executor, and then its workers have no pool on record. If their
+ * numbers never start again, it is a single pool that is filling up. */
+static bool is_one_unread_pool(const struct model *model, const struct evidence *evidence)
 {
-    if (site->pool_max || site->largest_pool != 1 || !*site->pool_class)
+    const struct site *site = evidence->site;
+    if (!site->live || site->pools || evidence->growth.sustained)
         return false;
-    size_t siblings = 0;
-    for (size_t i = 0; i < site->live; i++)
-        siblings +=
-            names_are_siblings(site->threads[site->live / 2]->is.name, site->threads[i]->is.name);
-    return siblings * 2 > site->live;
+    const pb_thread *last = &site->threads[site->live - 1]->is;
+    return strstr(model_text(model, model_role(model, last->role)->class_name), "ThreadPool$") &&
+           names_span(site->threads[0]->is.name, last->name, site->live - site->live / 8);
 }
 
 static enum trend trend_of(const struct diagnosis *diagnosis, const struct evidence *evidence)
@@ -179,7 +203,7 @@ static enum trend trend_of(const struct diagnosis *diagnosis, const struct evide
         group->undecided = site->live >= FEW_THREADS;
         return TREND_CHURN;
     }
-    if (is_one_group_of_loops(site))
+    if (is_one_unread_pool(diagnosis->model, evidence))
         return trend_of_one_pool(evidence, site->live);
     enum trend trend =
         site->live && group->in_pools * 4ULL >= site->live && site->pools > 1
@@ -204,7 +228,7 @@ static void find_trend(const struct diagnosis *diagnosis, struct site *site,
     evidence.group->sustained = evidence.growth.sustained;
     if (site->trend < TREND_GROWING)
         return;
-    site->steps = evidence.growth.steps;
+    site->step_threads = evidence.growth.step_threads;
     site->growing_since_us = evidence.growth.first_us;
     if (diagnosis->at_failure || is_ongoing(&evidence.growth))
         site->growth_per_minute = evidence.growth.per_minute;
