@@ -6,17 +6,6 @@ shopt -s inherit_errexit
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
 version=$(sed -n 's/^project(threadtrace VERSION \([^ ]*\).*/\1/p' "$root/CMakeLists.txt")
-if ((EUID == 0)); then
-    cache=${THREADTRACE_CACHE:-/var/cache/threadtrace}
-else
-    cache=${THREADTRACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/threadtrace}
-fi
-
-# In the checkout, unless that or an earlier build belongs to someone else.
-build_folder=$root/build
-if [[ ! -O $build_folder && (-e $build_folder || ! -w $root) ]]; then
-    build_folder=$cache/build-$(cksum <<<"$root" | cut -d ' ' -f 1)
-fi
 
 # A script's help is the comment that it opens with.
 help_if_asked() {
@@ -33,6 +22,26 @@ die() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
     exit 1
 }
+
+default_cache() {
+    local spare=${TMPDIR:-/tmp}/threadtrace-cache-$EUID
+    if ((EUID == 0)); then
+        echo /var/cache/threadtrace
+    elif [[ -O ${HOME:-} ]]; then
+        echo "${XDG_CACHE_HOME:-$HOME/.cache}/threadtrace"
+    else
+        mkdir -m 700 "$spare" 2>/dev/null || true
+        [[ -O $spare && ! -L $spare ]] || die "no home, and $spare is not yours; set THREADTRACE_CACHE"
+        echo "$spare"
+    fi
+}
+cache=${THREADTRACE_CACHE:-$(default_cache)}
+
+# In the checkout, unless that or an earlier build belongs to someone else.
+build_folder=$root/build
+if [[ ! -O $build_folder && (-e $build_folder || ! -w $root) ]]; then
+    build_folder=$cache/build-$(cksum <<<"$root" | cut -d ' ' -f 1)
+fi
 
 have() {
     command -v "$1" >/dev/null

@@ -65,13 +65,11 @@ relocate() {
 }
 
 use_unpacked() {
-    local system triplet
+    local triplet
     triplet=$(uname -m)-linux-gnu
     local libraries=$1/usr/lib/$triplet:$1/lib/$triplet:$1/usr/lib
-    for system in "$1"/usr/lib/jvm/*-openjdk-*; do
-        [[ ! -x $system/bin/javac ]] || export JAVA_HOME=$system PATH=$PATH:$system/bin
-    done
-    export PATH=$PATH:$1/usr/bin CMAKE_PREFIX_PATH=$1/usr LIBRARY_PATH=$libraries
+    export PATH=$PATH:$1/usr/bin:$1/usr/lib/jvm/default-java/bin
+    export CMAKE_PREFIX_PATH=$1/usr LIBRARY_PATH=$libraries
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$libraries
     export C_INCLUDE_PATH=$1/usr/include:$1/usr/include/$triplet
 }

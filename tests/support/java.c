@@ -13,17 +13,17 @@ const char *trace_path(void)
 const char *agent_path(void)
 {
     const char *chosen = getenv("THREADTRACE_TEST_AGENT");
-    return readable_copy(chosen ? chosen : BUILD_FOLDER "/libthreadtrace.so");
+    return readable_copy(chosen ? chosen : build_path("libthreadtrace.so"));
 }
 
 const char *class_path(void)
 {
-    return readable_copy(BUILD_FOLDER "/tests/classes");
+    return readable_copy(build_path("tests/classes"));
 }
 
 static const char *native_folder(void)
 {
-    return readable_copy(BUILD_FOLDER "/tests/native");
+    return readable_copy(build_path("tests/native"));
 }
 
 const char *native_path(const char *name)

@@ -57,6 +57,11 @@ const char *source_path(const char *name)
     return format("%s/%s", SOURCE_FOLDER, name);
 }
 
+const char *build_path(const char *name)
+{
+    return format("%s/%s", BUILD_FOLDER, name);
+}
+
 const char *cache_path(const char *name)
 {
     return format("%s/%s", CACHE_FOLDER, name);

@@ -15,6 +15,9 @@ const char *readable_copy(const char *path);
 /* The path of a file of the checkout, such as "proto/threadtrace.proto". */
 const char *source_path(const char *name);
 
+/* The path of something in the build folder. */
+const char *build_path(const char *name);
+
 /* The path of something that the scripts installed, such as "node/node_modules". */
 const char *cache_path(const char *name);
 

@@ -9,9 +9,9 @@
 const char *tool_path(void)
 {
     const char *chosen = getenv("THREADTRACE_TEST_TOOL");
-    if (file_exists(BUILD_FOLDER "/libthreadtrace.so"))
+    if (file_exists(build_path("libthreadtrace.so")))
         agent_path();
-    return readable_copy(chosen ? chosen : BUILD_FOLDER "/threadtrace");
+    return readable_copy(chosen ? chosen : build_path("threadtrace"));
 }
 
 struct process *tool_run(args_t arguments)

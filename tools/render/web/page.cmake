@@ -1,7 +1,7 @@
 # Puts the page together from its files and d3, for render/html.c to embed.
 
-find_file(D3_SCRIPT d3.min.js PATHS /usr/share/nodejs/d3/dist NO_DEFAULT_PATH
-          NO_CMAKE_FIND_ROOT_PATH REQUIRED DOC "d3 version 5, from Debian's node-d3")
+find_file(D3_SCRIPT d3.min.js PATHS ENV CMAKE_PREFIX_PATH /usr PATH_SUFFIXES share/nodejs/d3/dist
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED DOC "d3 version 5, from Debian's node-d3")
 
 function(embed_page)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
