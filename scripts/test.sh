@@ -13,18 +13,16 @@
 . "$root/scripts/lib/testing.sh"
 
 step_lint() {
-    local sources
+    local sources status=0
     install_packages lint
     mapfile -t sources < <(find agent tools tests -name '*.[ch]' -o -name '*.cc')
-    clang-format --dry-run --Werror "${sources[@]}"
+    clang-format --dry-run --Werror "${sources[@]}" || status=1
     find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) -print0 |
-        xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+        xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR || status=1
     printf '%s\n' "${sources[@]}" | grep -v '\.h$' |
-        xargs -P "$(nproc)" -n 4 clang-tidy -p "$build_folder" --quiet 2> >(drop_counts >&2)
-}
-
-drop_counts() {
-    grep -v ' warnings\? generated\.$' || true
+        xargs -P "$(nproc)" -n 4 clang-tidy -p "$build_folder" --quiet 2>&1 |
+        sed '/ warnings\? generated\.$/d' || status=1
+    ((status == 0)) || die "lint found the faults above"
 }
 
 step_unit() {

@@ -6,7 +6,10 @@
 #ifdef __SANITIZE_THREAD__
 __attribute__((visibility("default"))) int rand_r(unsigned *seed)
 {
-    enum { FIRST_SLOT = (0x566000000000 - 0x200000000000) >> 24, SLOTS = 4096 };
+    enum {
+        FIRST_SLOT = (0x566000000000 - 0x200000000000) >> 24,
+        SLOTS = 4096
+    };
     return FIRST_SLOT + (int)(++*seed % SLOTS);
 }
 #endif
