@@ -7,6 +7,11 @@ struct root {
     size_t length; /* of its leading packages; 0 for the default package */
 };
 
+struct roots {
+    struct root all[MAX_ROOTS];
+    size_t count;
+};
+
 struct code {
     const struct model *model;
     uint8_t owners[MAX_FRAMES];
@@ -188,32 +193,67 @@ static struct root root_of(const char *class_name)
     return root;
 }
 
-static bool under_any(const char *class_name, const struct root *roots, size_t count)
+static bool under_any(const struct roots *roots, const char *class_name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (roots[i].length ? !strncmp(class_name, roots[i].class_name, roots[i].length)
-                            : !strchr(class_name, '.'))
+    for (const struct root *root = roots->all; root < roots->all + roots->count; root++)
+        if (root->length ? !strncmp(class_name, root->class_name, root->length)
+                         : !strchr(class_name, '.'))
             return true;
     return false;
 }
 
-/* Takes the packages that hold a `main` method for the user's own. */
+static const char *class_of(const struct model *model, uint32_t frame)
+{
+    return model_text(model, model_frame(model, frame)->class_name);
+}
+
+static bool is_method(const struct model *model, uint32_t frame, const char *name)
+{
+    return !strcmp(model_text(model, model_frame(model, frame)->method), name);
+}
+
+static void add_root(const struct code *code, struct roots *roots, uint32_t frame)
+{
+    const char *class_name = class_of(code->model, frame);
+    if (code_owner(code, frame) == OWNER_STRANGER && roots->count < MAX_ROOTS &&
+        !under_any(roots, class_name))
+        roots->all[roots->count++] = root_of(class_name);
+}
+
+/* The frame that a main class hands over to, by reflection or as a Runnable, or 0. A container
+ * starts an application that way, and nobody calls a library so. */
+static uint32_t launched_frame(const struct code *code, const pb_stack *stack)
+{
+    const struct model *model = code->model;
+    size_t depth = stack->n_frame;
+    if (!depth || !is_method(model, stack->frame[--depth], "main"))
+        return 0;
+    struct roots launcher = {{root_of(class_of(model, stack->frame[depth]))}, 1};
+    bool reflected = false;
+    while (depth--) {
+        uint32_t frame = stack->frame[depth];
+        if (code_owner(code, frame) < OWNER_LIBRARY)
+            reflected |= !strcmp(class_of(model, frame), "java.lang.reflect.Method");
+        else if (under_any(&launcher, class_of(model, frame)))
+            reflected = false;
+        else
+            return reflected || is_method(model, frame, "run") ? frame : 0;
+    }
+    return 0;
+}
+
+/* Takes the packages that hold a `main` method, or that one launches, for the user's own. */
 static void guess_user_packages(struct code *code)
 {
     const struct model *model = code->model;
-    struct root roots[MAX_ROOTS];
-    size_t count = 0;
-    for (uint32_t id = 1; id < model->frame_end && count < MAX_ROOTS; id++) {
-        const pb_frame *frame = model_frame(model, id);
-        const char *class_name = model_text(model, frame->class_name);
-        if (code->owners[id] == OWNER_STRANGER &&
-            !strcmp(model_text(model, frame->method), "main") &&
-            !under_any(class_name, roots, count))
-            roots[count++] = root_of(class_name);
-    }
+    struct roots roots = {0};
     for (uint32_t id = 1; id < model->frame_end; id++)
-        if (code->owners[id] == OWNER_STRANGER &&
-            under_any(model_text(model, model_frame(model, id)->class_name), roots, count))
+        if (is_method(model, id, "main"))
+            add_root(code, &roots, id);
+    for (uint32_t id = 1; id < model->stack_end; id++)
+        add_root(code, &roots, launched_frame(code, model_stack(model, id)));
+    for (uint32_t id = 1; id < model->frame_end; id++)
+        if (code->owners[id] == OWNER_STRANGER && under_any(&roots, class_of(model, id)))
             code->owners[id] = OWNER_USER;
 }
 

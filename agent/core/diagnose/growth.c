@@ -2,12 +2,15 @@
 
 #include "core/diagnose/internal.h"
 
+#include <sys/param.h>
+
 #define SLICES 16
 #define MIN_BUSY_SLICES 4
 #define MIN_SUSTAINED_US 200000
 #define MIN_SUSTAINED_GAP_US 1000 /* a loop that does nothing but start threads is faster */
 #define MIN_PAUSE_US 10000
-#define PAUSES_IN_SPAN 200 /* a gap is a pause if no more than this many fit in the span */
+#define MAX_HICCUP_US 1000000 /* within a step, for class loading or a collection */
+#define PAUSES_IN_SPAN 200    /* a gap is a pause if no more than this many fit in the span */
 #define MIN_STEPS 3
 #define MIN_STEP_THREADS 2
 
@@ -68,8 +71,17 @@ static uint64_t last_free_us(const struct diagnosis *diagnosis)
     return model->run_first_us;
 }
 
+static uint64_t gap_before(const struct thread *const *threads, size_t i)
+{
+    return i ? less_by(threads[i]->is.start_us, threads[i - 1]->is.start_us) : 0;
+}
+
 static void measure_pace(const struct thread *const *threads, size_t count, struct growth *growth)
 {
+    for (size_t i = 0; i < count; i++)
+        growth->longest_gap_us = MAX(growth->longest_gap_us, gap_before(threads, i));
+    uint64_t hiccup_us = MIN(growth->longest_gap_us / 3, MAX_HICCUP_US);
+    uint64_t least_pause_us = MAX(MAX(MIN_PAUSE_US, hiccup_us), growth->span_us / PAUSES_IN_SPAN);
     uint64_t from_us = threads[0]->is.start_us;
     uint64_t paused_us = 0;
     uint32_t pauses = 0;
@@ -78,11 +90,8 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
     size_t in_first_step = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t start_us = threads[i]->is.start_us;
-        uint64_t gap_us = i ? less_by(start_us, threads[i - 1]->is.start_us) : 0;
-        if (gap_us > growth->longest_gap_us)
-            growth->longest_gap_us = gap_us;
-        if (gap_us >= MIN_PAUSE_US && gap_us >= growth->span_us / PAUSES_IN_SPAN) {
-            paused_us += gap_us;
+        if (gap_before(threads, i) >= least_pause_us) {
+            paused_us += gap_before(threads, i);
             in_first_step = pauses++ ? in_first_step : i;
         }
         uint64_t slice = less_by(start_us, from_us) / (growth->span_us / SLICES + 1);
@@ -91,9 +100,9 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
     }
     if (pauses + 1 >= MIN_STEPS && count >= (pauses + 1) * MIN_STEP_THREADS &&
         paused_us >= growth->span_us / 4 * 3) {
- growth->steps = pauses + 1;
- growth->step_threads = (count - in_first_step + pauses / 2) / pauses;
-}
+        growth->steps = pauses + 1;
+        growth->step_threads = (count - in_first_step + pauses / 2) / pauses;
+    }
     growth->sustained = __builtin_popcount(busy_slices) >= MIN_BUSY_SLICES && late >= count / 6 &&
                         growth->span_us >= MIN_SUSTAINED_US &&
                         (growth->steps || growth->span_us / count >= MIN_SUSTAINED_GAP_US);
@@ -150,7 +159,7 @@ struct growth growth_of_threads(const struct diagnosis *diagnosis, const struct 
     uint64_t added = site->live - from;
     growth.rising = less_by(site->live, peak_before) * 2 >= added && site->live >= peak - peak / 4;
     if (before > from)
- growth.per_minute *= (double)less_by(site->live, before) / (double)added;
+        growth.per_minute *= (double)less_by(site->live, before) / (double)added;
     return growth;
 }
 

@@ -38,6 +38,17 @@ Test(places, a_main_in_the_default_package_claims_only_that_package)
     cr_assert_str_eq(top_site(NULL)->label, "Orders.send(Orders.java:7)");
 }
 
+Test(places, what_an_unknown_launcher_runs_is_the_application)
+{
+    start_at("net.obscure.Client.open:4 com.shop.App.run:7 org.box.Box.deploy:2 org.box.Box.main:1",
+             0, "a-@", 9);
+    start_at("com.mall.App.begin:8 java.lang.reflect.Method.invoke:1 org.box.Box.main:1", 0, "b-@",
+             8);
+    const struct diagnosis *diagnosis = story_diagnosis(NULL);
+    cr_assert_str_eq(diagnosis->sites[0]->label, "com.shop.App.run(App.java:7)");
+    cr_assert_str_eq(diagnosis->sites[1]->label, "com.mall.App.begin(App.java:8)");
+}
+
 Test(places, lambda_bridges_and_proxies_are_no_sites)
 {
     start_at("com.shop.Jobs$$Lambda.accept:0 java.util.ArrayList.forEach:1 com.shop.Jobs.run:3", 0,
