@@ -73,7 +73,7 @@ void fleet_add(struct fleet *fleet, const struct report *report)
     set(instance, "trace", json_text(report->trace->name));
     set(instance, "host", json_text(model->process->host));
     set(instance, "pid", json_unsigned(model->process->pid));
-    set(instance, "affected", json_boolean(strcmp(diagnosis->cause, "none")));
+    set(instance, "affected", json_boolean(!diagnosis_cause_is(diagnosis, "none")));
     set(instance, "live", json_unsigned(diagnosis->live));
     set(instance, "failures", json_unsigned(model->failures));
     set(instance, "lost_events", json_unsigned(report_lost_events(model)));

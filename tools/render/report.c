@@ -8,13 +8,13 @@
 
 #define FINDING_INDENT 9
 #define SITE_INDENT 8
-#define MAX_GAUGES 5
+#define WORTH_SHARING_PERCENT 50
 #define MAX_HOLDERS 6
 #define MAX_STACK_FRAMES 16
 
 static void print_conclusion(const struct page *page, const struct diagnosis *diagnosis)
 {
-    bool healthy = !strcmp(diagnosis->cause, "none");
+    bool healthy = diagnosis_cause_is(diagnosis, "none");
     page_paragraph(page, "", 0, healthy ? INK_GOOD : INK_ALARM, "%s", diagnosis->headline);
     fputc('\n', page->out);
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
@@ -149,14 +149,15 @@ static void print_limits(const struct page *page, const struct limit_verdict *li
 {
     if (limit->gauge_count || limit->candidate_count || limit->ruled_out_count)
         page_heading(page, "Limits, fullest first");
-    for (size_t i = 0; i < limit->gauge_count && i < MAX_GAUGES; i++) {
+    for (size_t i = 0; i < limit->gauge_count; i++) {
         const struct gauge *gauge = &limit->gauges[i];
         char lead[32];
         snprintf(lead, sizeof lead, "%4.0f%%  %.14s", gauge_percent(gauge), gauge->limit);
-        page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s%s%s",
+        page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s, room for %s thread%s%s%s",
                        amount_words(gauge->in_bytes, gauge->used).text,
-                       amount_words(gauge->in_bytes, gauge->max).text, *gauge->where ? ", " : "",
-                       gauge->where);
+                       amount_words(gauge->in_bytes, gauge->max).text,
+                       count_words(gauge->room).text, plural(gauge->room),
+                       *gauge->where ? "; " : "", gauge->where);
     }
     print_names(page, "Candidates", limit->candidates, limit->candidate_count);
     print_names(page, "Ruled out", limit->ruled_out, limit->ruled_out_count);
@@ -177,6 +178,14 @@ static void print_holders(const struct page *page, const struct limit_verdict *l
                  amount_words(limit->holders_in_bytes, limit->holders[i].amount).text);
         page_paragraph(page, lead, 11, INK_PLAIN, "%s", limit->holders[i].label);
     }
+}
+
+/* Whoever inspects a live process has asked who holds its budget. */
+static bool holders_matter(const struct report *report)
+{
+    const struct limit_verdict *limit = &report->diagnosis->limit;
+    return !report->trace || report->diagnosis->at_failure ||
+           (limit->gauge_count && gauge_percent(limit->gauges) >= WORTH_SHARING_PERCENT);
 }
 
 static void print_culprit_stack(const struct page *page, const struct diagnosis *diagnosis)
@@ -241,7 +250,8 @@ void report_print(const struct report *report, bool json)
     print_conclusion(&page, diagnosis);
     print_sites(&page, report);
     print_limits(&page, &diagnosis->limit);
-    print_holders(&page, &diagnosis->limit);
+    if (holders_matter(report))
+        print_holders(&page, &diagnosis->limit);
     print_culprit_stack(&page, diagnosis);
     print_source(&page, report);
 }

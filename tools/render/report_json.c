@@ -141,8 +141,11 @@ json_t *report_verdict_json(const struct diagnosis *diagnosis)
 static void set_limits(json_t *object, const struct limit_verdict *limit)
 {
     json_t *gauges = allocated(json_array());
-    for (size_t i = 0; i < limit->gauge_count; i++)
-        json_array_append_new(gauges, gauge_json(&limit->gauges[i]));
+    for (size_t i = 0; i < limit->gauge_count; i++) {
+        json_t *gauge = gauge_json(&limit->gauges[i]);
+        set(gauge, "room", json_unsigned(limit->gauges[i].room));
+        json_array_append_new(gauges, gauge);
+    }
     set(object, "limits", gauges);
     json_t *holders = allocated(json_array());
     for (size_t i = 0; i < limit->holder_count; i++)

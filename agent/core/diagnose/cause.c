@@ -70,8 +70,11 @@ static void blame_threads(struct diagnosis *diagnosis, bool pressed)
     struct suspects leaks = {0};
     struct suspects pools = {0};
     struct suspects undecided = {0};
+    const struct site *unexplained = NULL; /* it grows, and only its name is known */
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         const struct site *site = diagnosis->sites[i];
+        if (!unexplained && site->trend == TREND_GROWING && site->by_name * 2 > site->live)
+            unexplained = site;
         if (site->trend == TREND_LEAK || site->trend == TREND_STEPWISE_LEAK)
             add_suspect(&leaks, site);
         else if (site->trend == TREND_POOL_GROWTH)
@@ -83,6 +86,8 @@ static void blame_threads(struct diagnosis *diagnosis, bool pressed)
     uint64_t live = application_threads(diagnosis);
     if (worst->top && (!pressed || worst->live * (worst->sustained ? 10 : 4) >= live))
         blame(diagnosis, worst == &pools ? "pool-growth" : "leak", worst->top);
+    else if (!pressed && unexplained)
+        blame(diagnosis, "unknown", unexplained);
     else if (!pressed)
         blame(diagnosis, "none", NULL);
     else if (limit_is(diagnosis, "unknown") ||
@@ -136,7 +141,7 @@ static void find_thrower(struct diagnosis *diagnosis)
     diagnosis->thrower = thrower;
     diagnosis->bystander = thrower != diagnosis->culprit && thrower->trend < TREND_GROWING &&
                            thrower->live * 8 < diagnosis->live &&
-                           strcmp(diagnosis->cause, "environment") != 0;
+                           !diagnosis_cause_is(diagnosis, "environment");
 }
 
 static double seconds_until_stacks_fill(const struct diagnosis *diagnosis, const struct site *site)
@@ -163,7 +168,8 @@ static double seconds_left(const struct diagnosis *diagnosis)
 
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         const struct site *site = diagnosis->sites[i];
-        if (site->trend > TREND_GROWING && site->trend != TREND_STACK_LEAK)
+        if ((site->trend > TREND_GROWING && site->trend != TREND_STACK_LEAK) ||
+            site == diagnosis->culprit)
             per_minute += site->growth_per_minute;
     }
     uint64_t room = UINT64_MAX;
@@ -191,7 +197,8 @@ bool cause_decide(struct diagnosis *diagnosis)
     if (diagnosis->at_failure)
         find_thrower(diagnosis);
     diagnosis->seconds_left = seconds_left(diagnosis);
-    bool bounded = !strcmp(diagnosis->cause, "limit-too-low") || !strcmp(diagnosis->cause, "none");
+    bool bounded =
+        diagnosis_cause_is(diagnosis, "limit-too-low") || diagnosis_cause_is(diagnosis, "none");
     uint64_t more = bounded ? unfilled_workers(diagnosis) : 0;
     return !more || limit_judge(model, diagnosis->at_failure, more, scratch, &diagnosis->limit);
 }

@@ -48,7 +48,7 @@ static void count_thread(const struct grouping *grouping, const struct thread *t
     }
     group->site.live++;
     if (!origin_has_stacks(model_origin(grouping->model, thread->is.origin))) {
-        group->site.by_name += !kind_is_jvm(thread->is.kind);
+        group->site.by_name += !kind_is_jvm(group->site.kind);
         group->staying++;
     }
     struct group *lender = grouping->places[thread->is.origin].group;

@@ -150,9 +150,8 @@ void write_thrower(struct writer *writer)
         model_describe_frame(writer->model, frame, out);
     else
         text_add(out, "%s", thrower->label);
-    if (diagnosis->bystander)
-        text_add(out, ", a bystander: it holds %s thread%s",
-                 thrower->live ? count_words(thrower->live).text : "no", plural(thrower->live));
+    text_add(out, ", %s holds %s thread%s", diagnosis->bystander ? "a bystander: it" : "which",
+             thrower->live ? count_words(thrower->live).text : "no", plural(thrower->live));
     if (diagnosis->culprit && diagnosis->culprit->failures)
         text_add(writer_begin(writer, ""), "and %s time%s at the place above",
                  count_words(diagnosis->culprit->failures).text,

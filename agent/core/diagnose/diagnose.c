@@ -58,3 +58,8 @@ void site_each_frame(const struct diagnosis *diagnosis, const struct site *site,
         visit_stack(model_stack(model, origin->is.java_stack), visit, context);
     }
 }
+
+bool diagnosis_cause_is(const struct diagnosis *diagnosis, const char *cause)
+{
+    return !strcmp(diagnosis->cause, cause);
+}

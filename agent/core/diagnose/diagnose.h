@@ -98,6 +98,8 @@ struct diagnosis *diagnose(const struct model *model, const char *packages, stru
 struct diagnosis *diagnose_now(const struct model *model, const char *packages,
                                struct arena *scratch);
 
+bool diagnosis_cause_is(const struct diagnosis *diagnosis, const char *cause);
+
 /* The site that a thread belongs to; never NULL. It reads only the thread's origin, kind, name,
  * role and java_id, so a copy of one that has ended will do. */
 const struct site *diagnosis_site_of(const struct diagnosis *diagnosis,

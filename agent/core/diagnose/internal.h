@@ -28,8 +28,7 @@ struct place {
     uint32_t frame;              /* the best Java frame, its own or an ancestor's */
     uint32_t anchor;             /* the origin whose stack has that frame */
     uint32_t next_origin;
-    uint32_t live, staying;
-    bool several_pools;
+    uint32_t live, staying, pools;
 };
 
 struct pool {
@@ -78,6 +77,7 @@ static inline uint64_t less_by(uint64_t minuend, uint64_t subtrahend)
 bool origins_place(struct grouping *grouping);
 /* The group with this label, made if need be; NULL if out of room. */
 struct group *group_labelled(struct grouping *grouping, const char *label, uint32_t kind);
+struct group *group_of_kind(struct grouping *grouping, uint32_t jvm_kind);
 struct group *group_of_thread(const struct grouping *grouping, const struct thread *thread);
 
 /* pools.c */

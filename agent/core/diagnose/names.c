@@ -40,14 +40,25 @@ struct pattern name_pattern(const char *name)
     return pattern;
 }
 
+static bool is_any_of(const char *text, const char *const *list)
+{
+    while (*list && strcmp(text, *list) != 0)
+        list++;
+    return *list;
+}
+
 bool pattern_is_default(const char *pattern)
 {
-    static const char *const defaults[] = {"", "Thread-*", "Timer-*", "pool-*-thread-*",
-                                           "ForkJoinPool-*-worker-*"};
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        if (!strcmp(pattern, defaults[i]))
-            return true;
-    return false;
+    static const char *const defaults[] = {
+        "", "Thread-*", "Timer-*", "pool-*-thread-*", "ForkJoinPool-*-worker-*", NULL};
+    return is_any_of(pattern, defaults);
+}
+
+bool name_is_jdk_service(const char *name)
+{
+    static const char *const services[] = {"Common-Cleaner", "Finalizer", "Reference Handler",
+                                           "Reference Handl", NULL};
+    return is_any_of(name, services);
 }
 
 static size_t stem_length(const char *name)

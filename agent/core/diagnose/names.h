@@ -13,6 +13,9 @@ struct pattern name_pattern(const char *name);
 /* Whether the JDK gives such names to threads of any purpose. */
 bool pattern_is_default(const char *pattern);
 
+/* Whether it is one of the Java threads that every JVM starts for itself. */
+bool name_is_jdk_service(const char *name);
+
 /* Whether `count` names could run from one to the other, like "worker-1" to "worker-9". */
 bool names_span(const char *first, const char *last, uint64_t count);
 

@@ -86,7 +86,7 @@ static void offer(struct namesakes *namesakes, const struct place *place)
     if (!namesakes || (namesakes->maker && namesakes->maker->staying >= place->staying))
         return;
     bool pooled = namesakes->first->is.pool || namesakes->several_pools;
-    if (!pooled || (namesakes->several_pools && place->several_pools))
+    if (!pooled || (namesakes->several_pools && place->pools > 1))
         namesakes->maker = place;
 }
 
@@ -111,6 +111,8 @@ static struct group *group_for(struct grouping *grouping, const struct namesakes
         return namesakes->longer->group;
     if (namesakes->maker)
         return namesakes->maker->group;
+    if (name_is_jdk_service(namesakes->first->is.name))
+        return group_of_kind(grouping, KIND(VM));
     const struct sort *sort = &namesakes->sort;
     char buffer[sizeof sort->pattern + 64];
     struct text label = text_over(buffer, sizeof buffer);

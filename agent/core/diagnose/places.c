@@ -5,7 +5,6 @@
 #define DESCRIPTION_BYTES (4 * MAX_NAME_BYTES)
 /* A thread stays once it is this many times as old as the ended ones of its origin became. */
 #define STAYING_LIFETIMES 4
-#define MAX_SERVICE_THREADS 4
 
 static const char *const jvm_labels[] = {
     [KIND(PRIMORDIAL)] = "JVM: launcher",
@@ -65,6 +64,11 @@ struct group *group_labelled(struct grouping *grouping, const char *label, uint3
     return group ? group : add_group(grouping, key_of(label), label, kind);
 }
 
+struct group *group_of_kind(struct grouping *grouping, uint32_t jvm_kind)
+{
+    return group_labelled(grouping, jvm_labels[jvm_kind], jvm_kind);
+}
+
 /* A parent's frame stands in only for want of an application frame of the origin's own. */
 static void choose_frame(struct grouping *grouping, const struct origin *origin)
 {
@@ -111,18 +115,6 @@ static struct group *group_of_stacks(struct grouping *grouping, const struct ori
     return group;
 }
 
-/* Such as Finalizer: Java threads, of which the JDK starts one or two for itself. */
-static bool is_jdk_service(const struct grouping *grouping, const struct origin *origin)
-{
-    const struct place *place = &grouping->places[origin->is.id];
-    if (!place->newest || origin->is.kind != KIND(JAVA) || place->live > MAX_SERVICE_THREADS ||
-        code_owner(grouping->code, place->frame) > OWNER_JDK)
-        return false;
-    const char *group =
-        model_text(grouping->model, model_role(grouping->model, place->newest->is.role)->group);
-    return !strcmp(group, "system") || !strcmp(group, "InnocuousThreadGroup");
-}
-
 static struct group *group_of_origin(struct grouping *grouping, const struct origin *origin)
 {
     const struct thread *newest = grouping->places[origin->is.id].newest;
@@ -130,12 +122,12 @@ static struct group *group_of_origin(struct grouping *grouping, const struct ori
     if (kind_is_jvm(kind) && newest && kind_is_jvm(newest->is.kind))
         kind = newest->is.kind;
     if (kind_is_jvm(kind))
-        return group_labelled(grouping, jvm_labels[kind], kind);
+        return group_of_kind(grouping, kind);
     if (!origin_has_stacks(origin))
         return group_labelled(grouping, "other threads with no recorded stack", kind);
     choose_frame(grouping, origin);
-    if (is_jdk_service(grouping, origin))
-        return group_labelled(grouping, jvm_labels[KIND(VM)], KIND(VM));
+    if (name_is_jdk_service(origin->totals.name))
+        return group_of_kind(grouping, KIND(VM));
     return group_of_stacks(grouping, origin);
 }
 
@@ -153,12 +145,11 @@ static bool stays(const struct grouping *grouping, const struct thread *thread)
 static bool note_live_thread(struct grouping *grouping, const struct thread *thread)
 {
     struct place *place = &grouping->places[thread->is.origin];
-    place->several_pools |= place->newest && place->newest->is.pool != thread->is.pool;
+
     place->newest = thread;
     place->live++;
     place->staying += stays(grouping, thread);
-    return !kind_is_jvm(thread->is.kind) ||
-           group_labelled(grouping, jvm_labels[thread->is.kind], thread->is.kind);
+    return !kind_is_jvm(thread->is.kind) || group_of_kind(grouping, thread->is.kind);
 }
 
 bool origins_place(struct grouping *grouping)

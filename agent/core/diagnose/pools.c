@@ -49,6 +49,8 @@ bool pools_list(struct grouping *grouping)
             *next++ = (struct pool){id, 1, seen ? (uint16_t)thread->is.origin : 0, 0};
     }
     merge_workers(grouping, workers);
+    for (size_t i = 0; i < grouping->pool_count; i++)
+        grouping->places[grouping->pools[i].origin].pools++;
     return true;
 }
 

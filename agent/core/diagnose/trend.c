@@ -3,9 +3,12 @@
 #include "core/diagnose/growth.h"
 #include "core/diagnose/internal.h"
 
+#include <sys/param.h>
+
 #define FEW_THREADS 8   /* fewer explain nothing */
 #define LEAK_THREADS 16 /* fewer may be any program's fixed set */
 #define MANY_THREADS 64
+#define MIN_NEW_THREADS 3
 #define HUGE_POOL 256 /* more than servers allow by default */
 #define FEW_POOLS 4   /* a program may well make this many at one line */
 #define LEAK_POOLS 6
@@ -86,8 +89,10 @@ static enum trend undecided(const struct evidence *evidence)
 {
     const struct growth *growth = &evidence->growth;
     evidence->group->undecided = evidence->site->live >= FEW_THREADS && is_recent(growth);
-    bool grows = growth->count >= (evidence->pressed ? FEW_THREADS : MANY_THREADS) &&
-                 growth->rising && is_ongoing(growth);
+    uint64_t threads =
+        growth->count < MIN_NEW_THREADS ? 0 : MAX(growth->count, evidence->site->by_name);
+    bool grows = threads >= (evidence->pressed ? FEW_THREADS : MANY_THREADS) && growth->rising &&
+                 is_ongoing(growth);
     return grows ? TREND_GROWING : settled(evidence);
 }
 
@@ -111,12 +116,14 @@ static enum trend trend_of_one_pool(const struct evidence *evidence, uint64_t wo
 }
 
 /* Pools that one helper makes for several callers have an origin each; leaked ones share one. */
-static uint64_t pools_of_one_origin(const struct grouping *grouping, const struct site *site)
+static uint64_t pools_of_one_origin(const struct grouping *grouping, const struct group *group)
 {
-    uint64_t seen = site->live - site->by_name;
-    if (!seen || site->by_name > seen)
-        return site->pools;
-    return site->pools * grouping->places[site->origin->is.id].live / seen;
+    if (group->site.by_name * 2 > group->site.live)
+        return group->site.pools;
+    uint64_t most = 0;
+    for (uint32_t next = group->first_origin; next; next = grouping->places[next - 1].next_origin)
+        most = MAX(most, grouping->places[next - 1].pools);
+    return most;
 }
 
 static bool is_sized_by_cores(const struct evidence *evidence)
@@ -192,12 +199,13 @@ static bool is_one_unread_pool(const struct model *model, const struct evidence 
            names_span(site->threads[0]->is.name, last->name, site->live - site->live / 8);
 }
 
-static enum trend trend_of(const struct diagnosis *diagnosis, const struct evidence *evidence)
+static enum trend trend_by_sort(const struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
     struct group *group = evidence->group;
+    uint64_t repeats = pools_of_one_origin(diagnosis->grouping, group);
     bool one_pool = site->largest_pool > 1 && group->in_largest_pool * 2ULL > site->live;
-    if (one_pool)
+    if (one_pool && (repeats < LEAK_POOLS || pool_is_unbounded(site)))
         return trend_of_one_pool(evidence, site->largest_pool);
     if (site->ended >= CHURN_ENDED && group->staying * 2ULL <= site->live) {
         group->undecided = site->live >= FEW_THREADS;
@@ -205,12 +213,22 @@ static enum trend trend_of(const struct diagnosis *diagnosis, const struct evide
     }
     if (is_one_unread_pool(diagnosis->model, evidence))
         return trend_of_one_pool(evidence, site->live);
-    enum trend trend =
-        site->live && group->in_pools * 4ULL >= site->live && site->pools > 1
-            ? trend_of_pools(evidence, pools_of_one_origin(diagnosis->grouping, site))
-            : trend_of_plain_threads(evidence);
-    bool churns = site->ended >= CHURN_ENDED && site->ended >= 4 * site->live;
-    return trend < TREND_GROWING && churns ? TREND_CHURN : trend;
+    if (site->pools > 1 && group->in_pools * 4ULL >= site->live)
+        return trend_of_pools(evidence, repeats);
+    return trend_of_plain_threads(evidence);
+}
+
+static enum trend trend_of(const struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    const struct site *site = evidence->site;
+    enum trend trend = trend_by_sort(diagnosis, evidence);
+    if (trend >= TREND_CHURN)
+        return trend;
+    /* One line may start a whole server, and the bounds of its pools do not cover the rest. */
+    uint64_t in_no_pool = site->live - evidence->group->in_pools;
+    if (site->pools && in_no_pool >= LEAK_THREADS && in_no_pool * 4 >= site->live)
+        return undecided(evidence);
+    return site->ended >= CHURN_ENDED && site->ended >= 4 * site->live ? TREND_CHURN : trend;
 }
 
 static void find_trend(const struct diagnosis *diagnosis, struct site *site,

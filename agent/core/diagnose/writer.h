@@ -24,3 +24,13 @@ void write_culprit(struct writer *writer, const char *heading, const struct site
 void write_thrower(struct writer *writer);
 /* Whether a library stands between the culprit's line and its threads. */
 bool culprit_calls_library(const struct diagnosis *diagnosis);
+
+struct wording {
+    const char *cause;
+    const char *culprit_heading;
+    void (*add_cause)(const struct diagnosis *, struct text *);
+    void (*add_fix)(const struct diagnosis *, struct text *);
+};
+
+/* NULL if the cause is none, or lies outside this process's threads. */
+const struct wording *wording_of(const struct diagnosis *diagnosis);

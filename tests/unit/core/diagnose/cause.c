@@ -208,6 +208,31 @@ Test(cause, a_bystander_is_named_though_the_culprit_was_refused_first)
     assert_contains(story_verdict(), "and 1 time at the place above");
 }
 
+Test(cause, a_bounded_pool_does_not_vouch_for_the_other_threads_of_its_line)
+{
+    story_start(pools_at(EXPORT, 0, 200), 200, 100);
+    struct cast cast = threads_at("org.apache.Lib.start:1 " EXPORT);
+    story_start(cast, 150, 100);
+    story_fail(cast.origin);
+    assert_cause("unknown");
+}
+
+Test(cause, growth_among_threads_known_only_by_name_is_neither_health_nor_a_leak)
+{
+    struct cast cast = {.origin = story_origin(NULL, 0),
+                        .name = "refresh-@",
+                        .no_java = true,
+                        .flags = THREAD_FOUND | THREAD_OLDER};
+    story_start(cast, 300, 0);
+    story_wait(SECOND);
+    assert_contains(story_verdict(), "a slow leak would not show");
+    cast.flags = THREAD_FOUND;
+    story_start(cast, 10, 100 * MILLISECOND);
+    story_limit(story_model()->live + 100);
+    assert_cause("unknown");
+    assert_near(story_diagnosis(NULL)->seconds_left, 10);
+}
+
 Test(cause, short_tasks_that_overrun_a_limit_are_not_called_a_leak)
 {
     struct cast cast = threads_at(EXPORT);
