@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,28 +132,45 @@ static long status_kib(const struct process *jvm, const char *key)
     return strtol(strstr(status, key) + strlen(key), NULL, 10);
 }
 
+struct use {
+    long resident_kib, data_kib, descriptors;
+};
+
+/* The least, as the storm's own threads come and go. */
+static struct use least_use_over_cycles(const struct process *jvm, int cycles)
+{
+    struct use least = {LONG_MAX, LONG_MAX, LONG_MAX};
+    while (cycles--) {
+        attach(pid_of(jvm), "file=storm.ttrace,keep=2");
+        tool_text(ARGS("detach", pid_of(jvm)));
+        const struct use now = {status_kib(jvm, "RssAnon:"), status_kib(jvm, "VmData:"),
+                                (long)matches_of(format("/proc/%d/fd/*", jvm->pid))};
+        least = (struct use){MIN(least.resident_kib, now.resident_kib),
+                             MIN(least.data_kib, now.data_kib),
+                             MIN(least.descriptors, now.descriptors)};
+    }
+    return least;
+}
+
 Test(attach, many_cycles_in_a_storm_of_starts_leave_the_jvm_healthy_and_its_memory_flat)
 {
-    struct process *jvm = tenant((struct java){.flags = ARGS("-Xms16m", "-XX:+AlwaysPreTouch")});
+    /* A storm alone would swell glibc's caches for a while. */
+    struct process *jvm = tenant((struct java){
+        .prefix =
+            ARGS("env", "GLIBC_TUNABLES=glibc.pthread.stack_cache_size=0:glibc.malloc.arena_max=1"),
+        .flags = ARGS("-Xms16m", "-XX:+AlwaysPreTouch")});
     const char *pid = pid_of(jvm);
-    const char *descriptors = format("/proc/%s/fd/*", pid);
     ask(jvm, "storm");
     ask(jvm, "storm");
-    long warm_kib = 0;
-    long warm_size_kib = 0;
-    size_t warm_descriptors = 0;
-    for (int cycle = 0; cycle < CYCLES; cycle++) {
-        attach(pid, "file=storm.ttrace,keep=2");
-        tool_text(ARGS("detach", pid));
-        if (cycle == CYCLES / 4) {
-            warm_kib = status_kib(jvm, "RssAnon:");
-            warm_size_kib = status_kib(jvm, "VmData:");
-            warm_descriptors = matches_of(descriptors);
-        }
-    }
-    cr_expect_lt(status_kib(jvm, "RssAnon:") - warm_kib, 1024);
-    cr_expect_lt(status_kib(jvm, "VmData:") - warm_size_kib, 16384);
-    cr_expect_leq(matches_of(descriptors), warm_descriptors + 1); /* the last request's socket */
+    least_use_over_cycles(jvm, CYCLES / 4);
+    struct use early = least_use_over_cycles(jvm, CYCLES / 8);
+    least_use_over_cycles(jvm, CYCLES / 2);
+    struct use late = least_use_over_cycles(jvm, CYCLES / 8);
+    cr_expect_lt(late.resident_kib, early.resident_kib + 1024, "%ld KiB became %ld",
+                 early.resident_kib, late.resident_kib);
+    cr_expect_lt(late.data_kib, early.data_kib + 8192, "%ld KiB became %ld", early.data_kib,
+                 late.data_kib);
+    cr_expect_eq(late.descriptors, early.descriptors);
     long stormed = ask(jvm, "count");
     const char *trace = attach(pid, "file=storm.ttrace");
     wait_until(ask(jvm, "count") > stormed + 100);
@@ -254,6 +272,15 @@ Test(attach, a_jvm_with_no_address_space_for_one_more_large_stack_is_refused_and
     struct process *jvm = tenant(
         (struct java){.prefix = ARGS("prlimit", "--as=8000000000"), .flags = ARGS("-Xss600m")});
     ask(jvm, "fill");
+    assert_refused(tool_run(ARGS("attach", pid_of(jvm))), "rlimit-as");
+    assert_undisturbed(jvm);
+}
+
+Test(attach, a_jvm_whose_last_address_space_the_agent_would_take_is_refused)
+{
+    struct process *jvm = tenant((struct java){0});
+    run_ok(ARGS("prlimit", "--pid", pid_of(jvm),
+                format("--as=%ld", (status_kib(jvm, "VmSize:") + 100000) << 10)));
     assert_refused(tool_run(ARGS("attach", pid_of(jvm))), "rlimit-as");
     assert_undisturbed(jvm);
 }

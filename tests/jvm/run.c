@@ -36,6 +36,15 @@ TestOnEachJdk(run, odd_paths_work_and_the_users_own_options_are_kept)
     cr_assert_str_empty(files_named("threadtrace-*"), "nothing temporary is left");
 }
 
+Test(run, options_that_nearly_fill_their_variable_still_reach_jdk8)
+{
+    const char *variable = format("JAVA_TOOL_OPTIONS=-Dfiller=%0980d -Xss768k", 0);
+    run_ok(JOIN(ARGS("env", variable), run_by(tool_path()), ARGS("-o", "file=t"),
+                untraced(8, "Echo")));
+    json_t *finalizer = json_find(threads_of("t"), "name", "Finalizer");
+    cr_assert_leq(llabs(json_int_at(finalizer, "stack_size") - (768 << 10)), 16 << 10);
+}
+
 Test(run, each_of_many_jvms_is_reported_and_the_status_is_passed_on)
 {
     const struct process *tool =

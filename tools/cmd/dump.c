@@ -154,9 +154,9 @@ static void show_thread(struct dump *dump, const pb_thread *thread)
 
 static void show_failure(struct dump *dump, const pb_failure *failure)
 {
-    row_members(&dump->row, json_message(failure));
     if (failure->error)
         row_text(&dump->row, "message", strerror(failure->error));
+    row_members(&dump->row, json_message(failure));
     dump->frame_count =
         origin_frames(dump->model, model_origin(dump->model, failure->origin), dump->frames);
 }

@@ -16,6 +16,9 @@
 #include <unistd.h>
 
 #define VARIABLE "JAVA_TOOL_OPTIONS"
+/* JDK 8 ignores the whole of a variable that is this long, the user's own options too. */
+#define VARIABLE_MAX_BYTES 1024
+#define SPARE_VARIABLE "_JAVA_OPTIONS"
 /* Any user may leave a trace in it, but not list it or touch another's. */
 #define DROP_BOX_MODE 01733
 
@@ -97,19 +100,27 @@ static void add_as_one_word(struct text *out, const char *text)
     }
 }
 
+static const char *value_of(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value ? value : "";
+}
+
 static void export_agent(const struct stage *stage)
 {
-    const char *before = getenv(VARIABLE);
-    size_t capacity = 3 * sizeof *stage + (before ? strlen(before) : 0);
-    struct text value = text_over(allocated(malloc(capacity)), capacity);
+    static char buffer[3 * sizeof *stage];
+    struct text value = text_over(buffer, sizeof buffer);
     text_add(&value, "-agentpath:");
     add_as_one_word(&value, stage->library);
     text_add(&value, "=");
     add_as_one_word(&value, stage->settings.text);
-    if (before && *before)
-        text_add(&value, " %s", before);
-    setenv(VARIABLE, value.data, true);
-    free(value.data);
+    const char *name = value.length + 1 + strlen(value_of(VARIABLE)) < VARIABLE_MAX_BYTES
+                           ? VARIABLE
+                           : SPARE_VARIABLE;
+    char *joined = NULL;
+    int length = asprintf(&joined, "%s%s%s", buffer, *value_of(name) ? " " : "", value_of(name));
+    setenv(name, allocated(length < 0 ? NULL : joined), true);
+    free(joined);
 }
 
 static bool prepare(struct stage *stage)

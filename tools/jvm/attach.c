@@ -16,6 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define WRITER_STACK_BYTES (512U << 10)
+
 static bool refuse(const struct target *target, const char *reason)
 {
     complain("cannot attach to JVM %d: %s; 'threadtrace inspect %d' works without attaching",
@@ -39,7 +41,7 @@ static bool can_make_socket(const struct target *target)
     return access(path, W_OK) == 0 || errno != EROFS;
 }
 
-static bool can_start_listener(const struct target *target)
+static bool can_start_listener(const struct target *target, struct need need)
 {
     const struct flags flags = flags_of(target);
     if (flags.attach_disabled)
@@ -50,7 +52,9 @@ static bool can_start_listener(const struct target *target)
                               "/tmp, so the signal to attach could end it");
     if (!can_make_socket(target))
         return refuse(target, "its /tmp is read-only, and attaching needs a socket there");
-    return room_for_listener(target, flags.stack_bytes);
+    need.starts_listener = true;
+    need.stack_bytes = flags.stack_bytes;
+    return room_suffices(target, &need);
 }
 
 bool attach_is_safe(const struct target *target, bool starts_writer)
@@ -59,9 +63,12 @@ bool attach_is_safe(const struct target *target, bool starts_writer)
         return refuse(target, "it belongs to another user, so run as that user or as root");
     if (target->state == 'T' || target->state == 't')
         return refuse(target, "it is stopped, by a signal or a debugger");
+    struct placement loaded;
+    const struct need need = {.loads_agent = !library_loaded(target, &loaded),
+                              .stack_bytes = WRITER_STACK_BYTES};
     if (!has_listener(target))
-        return can_start_listener(target);
-    return !starts_writer || room_for_writer(target);
+        return can_start_listener(target, need);
+    return !starts_writer || room_suffices(target, &need);
 }
 
 static int explain(const struct target *target, const struct answer *answer)

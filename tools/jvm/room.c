@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "core/diagnose/limit.h"
+#include "core/limits/budget.h"
 #include "core/limits/limits.h"
 
 #include <inttypes.h>
@@ -11,62 +12,84 @@
 
 /* The listener, the writer, jattach itself, and a few for a collector or compiler to add. */
 #define LISTENER_ROOM 8
-#define WRITER_STACK_BYTES (256U << 10)
-/* Room is sampled for 100 ms. What it lost in that time, it must be able to lose five times. */
-#define SAMPLES 5
-#define SAMPLE_GAP_MS 25
+/* What room is lost between two samples, it must be able to lose again several times. */
+#define SAMPLE_GAP_MS 100
 #define GROWTH_MARGIN 5
+
+/* What the agent takes when it is first loaded, rounded up. */
+#define AGENT_RESERVED_BYTES (128U << 20)
+#define AGENT_RESIDENT_BYTES (4U << 20)
 
 #define MODEL_BYTES (64U << 20)
 
-static const char *fullest_limit(struct model *model, const pb_limits *limits)
+/* The budget with the least room, and how many threads that is once the agent is loaded. */
+struct room {
+    const pb_budget *budget;
+    uint64_t threads;
+};
+
+static struct room room_under(const pb_limits *limits, const struct need *need)
 {
-    pb_event event = event_of(limits, 0);
-    model_apply(model, &event);
-    struct limit_verdict verdict;
-    if (!limit_judge(model, false, 0, model->arena, &verdict) || !verdict.gauge_count)
-        return "a limit";
-    enum {
-        PHRASE_BYTES = 512
-    };
-    const struct gauge *gauge = &verdict.gauges[0];
-    struct text text = text_over(allocated(arena_alloc(model->arena, PHRASE_BYTES)), PHRASE_BYTES);
-    text_add(&text, "%s (%" PRIu64 " of %" PRIu64 "%s)", gauge->limit, gauge->used, gauge->max,
-             gauge->in_bytes ? " bytes" : "");
-    return text.data;
+    struct room least = {NULL, UINT64_MAX};
+    for (size_t i = 0; i < limits->n_budget; i++) {
+        const pb_budget *budget = limits->budget[i];
+        uint64_t left = budget_left(budget);
+        if (need->loads_agent && budget_in_bytes(budget))
+            left = minus(left, budget->type == BUDGET(MEMORY) ? AGENT_RESIDENT_BYTES
+                                                              : AGENT_RESERVED_BYTES);
+        uint64_t threads = left / budget_thread_cost(budget, need->stack_bytes);
+        if (threads < least.threads)
+            least = (struct room){budget, threads};
+    }
+    return least;
 }
 
-static bool refuse(const struct target *target, const char *limit, uint64_t room, uint64_t needed,
-                   const char *stake)
+static void add_budget(struct text *out, struct model *model, const pb_budget *budget)
 {
-    complain("refusing to attach: %s leaves JVM %d room for %" PRIu64
-             " more threads, and attaching "
-             "needs %" PRIu64 ". %s 'threadtrace inspect %d' is safe, and names the limit.",
-             limit, target->pid, room, needed, stake, target->pid);
+    pb_limits alone = PB_INIT(LIMITS);
+    alone.n_budget = 1;
+    alone.budget = (pb_budget **)&budget;
+    pb_event event = event_of(&alone, 0);
+    model_apply(model, &event);
+    struct limit_verdict verdict;
+    if (limit_judge(model, false, 0, model->arena, &verdict) && verdict.gauge_count)
+        text_add(out, "%s, at %" PRIu64 " of %" PRIu64 "%s,", verdict.gauges[0].limit, budget->used,
+                 budget->max, budget_in_bytes(budget) ? " bytes" : "");
+}
+
+static bool refuse(const struct target *target, const struct need *need, const char *limit,
+                   uint64_t room, uint64_t wanted)
+{
+    complain("refusing to attach to JVM %d: %s leaves room for %" PRIu64 " more threads, and "
+             "attaching needs %" PRIu64
+             ". %s'threadtrace inspect %d' is safe, and names the limit.",
+             target->pid, limit, room, wanted,
+             need->starts_listener ? "A JVM that cannot start its attach listener dies, so do not "
+                                     "run jstack or jcmd either. "
+                                   : "",
+             target->pid);
     return false;
 }
 
-static bool has_room(const struct target *target, uint64_t stack_bytes, uint64_t needed,
-                     int samples, const char *stake)
+static bool has_visible_room(const struct target *target, const struct need *need)
 {
     struct model *model = allocated(model_create(MODEL_BYTES));
     struct limits_reader *reader = allocated(limits_open(model->arena, "", target->pid));
-    const pb_limits *limits = limits_read(reader, LIMITS_FULL);
-    uint64_t room = limits_room_for_threads(limits, stack_bytes);
-    uint64_t most_room = room;
-    uint64_t loss = 0;
-    for (int i = 1; i < samples && room >= needed; i++) {
+    struct room room = room_under(limits_read(reader, LIMITS_FULL), need);
+    uint64_t wanted = need->starts_listener ? LISTENER_ROOM : 1;
+    if (need->starts_listener && room.threads >= wanted) {
+        uint64_t before = room.threads;
         poll(NULL, 0, SAMPLE_GAP_MS);
-        limits = limits_read(reader, LIMITS_QUICK);
-        room = limits_room_for_threads(limits, stack_bytes);
-        if (room > most_room)
-            most_room = room;
-        else if (most_room != UINT64_MAX && most_room - room > loss)
-            loss = most_room - room;
+        room = room_under(limits_read(reader, LIMITS_FULL), need);
+        wanted += room.budget ? GROWTH_MARGIN * minus(before, room.threads) : 0;
     }
-    needed += GROWTH_MARGIN * loss;
-    bool enough =
-        room >= needed || refuse(target, fullest_limit(model, limits), room, needed, stake);
+    bool enough = room.threads >= wanted;
+    if (!enough) {
+        char buffer[256];
+        struct text limit = text_over(buffer, sizeof buffer);
+        add_budget(&limit, model, room.budget);
+        refuse(target, need, buffer, room.threads, wanted);
+    }
     model_destroy(model);
     return enough;
 }
@@ -109,18 +132,13 @@ static uint64_t threads_we_can_start(void)
     return count;
 }
 
-bool room_for_listener(const struct target *target, uint64_t stack_bytes)
+bool room_suffices(const struct target *target, const struct need *need)
 {
-    static const char stake[] =
-        "A JVM that cannot start its attach listener dies, so do not run jstack or jcmd either.";
-    if (!has_room(target, stack_bytes, LISTENER_ROOM, SAMPLES, stake))
+    if (!has_visible_room(target, need))
         return false;
-    uint64_t room = shares_our_cgroups(target) ? threads_we_can_start() : LISTENER_ROOM;
+    if (!need->starts_listener || !shares_our_cgroups(target))
+        return true;
+    uint64_t room = threads_we_can_start();
     return room == LISTENER_ROOM ||
-           refuse(target, "a limit that cannot be seen from here", room, LISTENER_ROOM, stake);
-}
-
-bool room_for_writer(const struct target *target)
-{
-    return has_room(target, WRITER_STACK_BYTES, 1, 1, "The agent has a thread of its own.");
+           refuse(target, need, "a limit that cannot be seen from here", room, LISTENER_ROOM);
 }

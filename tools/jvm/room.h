@@ -5,10 +5,12 @@
 
 #include <stdint.h>
 
-/* On false, both have explained why not. */
+struct need {
+    /* Without a listener to start, only the writer needs room. If that fails, the JVM lives. */
+    bool starts_listener;
+    bool loads_agent; /* for the first time, which takes memory */
+    uint64_t stack_bytes;
+};
 
-/* For the listener and the agent's writer, with enough over that the JVM's own threads cannot take
- * the last of it while we signal. */
-bool room_for_listener(const struct target *target, uint64_t stack_bytes);
-/* For the writer alone. If that fails all the same, the JVM lives. */
-bool room_for_writer(const struct target *target);
+/* On false it has explained why not. */
+bool room_suffices(const struct target *target, const struct need *need);

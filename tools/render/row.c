@@ -116,15 +116,28 @@ static bool is_set(const json_t *value)
            json_array_size(value) || json_object_size(value);
 }
 
-void row_members(struct row *row, json_t *object)
+static void drop_unset(json_t *value)
 {
     const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value)
+    void *next;
+    json_t *member;
+    json_object_foreach_safe(value, next, key, member)
     {
-        if (row->json || is_set(value))
-            row_value(row, key, json_incref(value));
+        drop_unset(member);
+        if (!is_set(member))
+            json_object_del(value, key);
     }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        drop_unset(json_array_get(value, i));
+}
+
+void row_members(struct row *row, json_t *object)
+{
+    if (!row->json)
+        drop_unset(object);
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) row_value(row, key, json_incref(value));
     json_decref(object);
 }
 

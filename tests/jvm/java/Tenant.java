@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A server to attach to. It obeys a command a line, and answers "done" with a number. */
@@ -16,13 +17,14 @@ public class Tenant {
         return new Throwable().getStackTrace()[1].getLineNumber();
     }
 
+    /** It does not join, which would leave the JVM a monitor a thread to clean up some time. */
     private static void storm() {
+        Semaphore ran = new Semaphore(0);
         try {
             for (; ; ) {
-                Thread brief = new Thread(stormed::incrementAndGet, "brief");
-                brief.start();
-                brief.join();
-                if (stormed.get() % 8 == 0) {
+                new Thread(ran::release, "brief").start();
+                ran.acquire();
+                if (stormed.incrementAndGet() % 8 == 0) {
                     Thread.sleep(1); // leaves some of a core to the tool
                 }
             }
