@@ -1,0 +1,32 @@
+// Usage: node speedscope.js FILE...
+// Opens each file in speedscope, saves it from there, and prints the totals of what was saved.
+const fs = require("fs");
+const { pathToFileURL } = require("url");
+const { inspect } = require("./browser.js");
+
+// The weight of the stacks that hold each frame, by the frame's name.
+function weights({ shared, profiles }) {
+    const totals = {};
+    for (const { events } of profiles) {
+        for (const { type, frame, at } of events) {
+            const { name } = shared.frames[frame];
+            totals[name] = (totals[name] ?? 0) + (type === "O" ? -at : at);
+        }
+    }
+    return totals;
+}
+
+async function load(page, file) {
+    await page.reload();
+    await page.setInputFiles("#file", file);
+    await page.getByText("Export").waitFor();
+    const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Control+s")]);
+    const saved = JSON.parse(fs.readFileSync(await download.path(), "utf8"));
+    return { tracks: saved.profiles.length, total: saved.profiles[0].endValue, weights: weights(saved) };
+}
+
+inspect(pathToFileURL(require.resolve("speedscope/dist/release/index.html")).href, async (page) => {
+    const files = [];
+    for (const file of process.argv.slice(2)) files.push(await load(page, file));
+    return { files };
+});
