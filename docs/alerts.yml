@@ -8,8 +8,8 @@ groups:
           threadtrace_tracing == 1
           and time() - threadtrace_updated_timestamp_seconds < 120
 
-      # The agent foresees growth in its own threads. The slope also catches other processes
-      # and mappings, once there is enough history to tell them from a start-up.
+      # The agent foresees growth in its own threads. The slope also catches other processes and
+      # mappings: that of the last half hour, unless the last five minutes say that it has stopped.
       - record: threadtrace:time_to_limit:seconds
         expr: >
           min without (limit, where, unit) (
@@ -17,11 +17,13 @@ groups:
             or (threadtrace_limit_max - threadtrace_limit_used)
               / (deriv(threadtrace_limit_used{unit="count"}[30m]) > 0)
               and threadtrace_limit_used offset 30m
+              and predict_linear(threadtrace_limit_used[5m], 3600) >= threadtrace_limit_max
           )
 
+      # Not memory: a healthy JVM may fill most of its container with heap.
       - alert: ThreadLimitNear
         expr: >
-          threadtrace_limit_used / threadtrace_limit_max >= 0.8
+          threadtrace_limit_used{limit!="memory"} / threadtrace_limit_max >= 0.8
           and ignoring (limit, where, unit) threadtrace:running
         labels:
           severity: critical

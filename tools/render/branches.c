@@ -88,16 +88,23 @@ static void print_label(const char *label)
     print_visible(buffer);
 }
 
-static void print_stack(const struct model *model, const struct origin *origin)
+static void print_branch(const struct model *model, const struct branch *branch)
 {
+    if (!branch->origin) {
+        print_label(branch->site->label);
+        return;
+    }
     uint32_t ids[ORIGIN_MAX_FRAMES];
-    for (size_t depth = origin_frames(model, origin, ids); depth--;) {
+    for (size_t depth = origin_frames(model, branch->origin, ids); depth--;) {
         char buffer[FRAME_TEXT_BYTES];
         struct text frame = text_over(buffer, sizeof buffer);
         model_describe_frame(model, ids[depth], &frame);
         print_label(buffer);
-        fputs(depth ? ";" : "", stdout);
+        putchar(';');
     }
+    putchar('[');
+    print_label(branch->site->name_pattern);
+    putchar(']');
 }
 
 void branches_print_folded(const struct diagnosis *diagnosis, bool live_only)
@@ -108,13 +115,8 @@ void branches_print_folded(const struct diagnosis *diagnosis, bool live_only)
         uint64_t threads = live_only ? branch->live : branch->created;
         if (!threads)
             continue;
-        if (branch->origin)
-            print_stack(diagnosis->model, branch->origin);
-        else
-            print_label(branch->site->label);
-        fputs(";[", stdout);
-        print_label(branch->site->name_pattern);
-        printf("] %" PRIu64 "\n", threads);
+        print_branch(diagnosis->model, branch);
+        printf(" %" PRIu64 "\n", threads);
     }
     free(branches);
 }

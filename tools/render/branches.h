@@ -14,5 +14,6 @@ struct branch {
  * the array. */
 struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count);
 
-/* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout. */
+/* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout. A branch with no origin
+ * is its site's label alone. */
 void branches_print_folded(const struct diagnosis *diagnosis, bool live_only);

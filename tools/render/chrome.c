@@ -1,6 +1,7 @@
 #include "render/chrome.h"
 
 #include "cli/message.h"
+#include "core/limits/budget.h"
 #include "render/json.h"
 #include "render/thread.h"
 
@@ -54,16 +55,24 @@ static void print_life(struct chrome *chrome, const struct model *model, const p
            thread->ended ? "false" : "true");
 }
 
-/* It leaves at the call to pthread_create: by the time the child runs, the parent may be gone. */
-static void print_arrow(struct chrome *chrome, const struct model *model, const pb_thread *thread)
+/* Chromium ties each end of an arrow to the event with the same thread, time and category, and
+ * takes its direction from their order in the file. */
+static void end_arrow_event(const pb_thread *child, uint64_t id)
 {
-    uint64_t id = chrome->events;
-    uint64_t call_us =
-        thread->start_us > thread->latency_us ? thread->start_us - thread->latency_us : 0;
-    begin_event(chrome, model, 's', thread->parent_tid, call_us);
-    printf("\"name\":\"start\",\"cat\":\"start\",\"id\":%" PRIu64 "}", id);
-    begin_event(chrome, model, 'f', thread->tid, thread->start_us);
-    printf("\"name\":\"start\",\"cat\":\"start\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", id);
+    printf("\"name\":\"start\",\"cat\":\"%s\",\"id\":%" PRIu64 ",\"bp\":\"e\"}",
+           kind_name(child->kind), id);
+}
+
+/* An arrow leaves from a mark at the call to pthread_create: by the time the child runs, the parent
+ * may be gone. */
+static void print_call(struct chrome *chrome, const struct model *model, const pb_thread *child,
+                       uint64_t arrow_id)
+{
+    uint64_t call_us = minus(child->start_us, child->latency_us ? child->latency_us : 1);
+    begin_event(chrome, model, 'i', child->parent_tid, call_us);
+    printf("\"name\":\"start\",\"cat\":\"%s\",\"s\":\"t\"}", kind_name(child->kind));
+    begin_event(chrome, model, 's', child->parent_tid, call_us);
+    end_arrow_event(child, arrow_id);
 }
 
 static void print_thread(void *context, const struct model *model, const struct thread *thread)
@@ -71,9 +80,15 @@ static void print_thread(void *context, const struct model *model, const struct 
     struct chrome *chrome = context;
     if (thread->is.ended && thread->is.end_us < chrome->trace.since_us)
         return;
+    bool has_arrow = thread->is.parent_tid && !(thread->is.flags & THREAD_FOUND);
+    uint64_t arrow_id = chrome->events;
+    if (has_arrow)
+        print_call(chrome, model, &thread->is, arrow_id);
     print_life(chrome, model, &thread->is);
-    if (thread->is.parent_tid && !(thread->is.flags & THREAD_FOUND))
-        print_arrow(chrome, model, &thread->is);
+    if (has_arrow) {
+        begin_event(chrome, model, 'f', thread->is.tid, thread->is.start_us);
+        end_arrow_event(&thread->is, arrow_id);
+    }
 }
 
 static void print_failure(void *context, const struct model *model, const pb_event *event)

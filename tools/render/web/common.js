@@ -20,7 +20,7 @@ function readData() {
         Object.assign(site, { stacks: [], threads: [], color: OTHER_COLOR });
     data.culprit = data.sites.find((site) => site.label === data.verdict.culprit);
     for (const stack of data.stacks) {
-        stack.site = data.sites[stack.rank] ?? { label: "smaller stacks", name: "left out", stacks: [] };
+        stack.site = data.sites[stack.rank] ?? { label: "smaller stacks", color: OTHER_COLOR, stacks: [] };
         stack.site.stacks.push(stack);
     }
     for (const thread of data.threads) data.sites[thread.rank].threads.push(thread);

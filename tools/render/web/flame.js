@@ -3,11 +3,13 @@
 const FLAME_ROW_PX = 20;
 const FLAME_MAX_BOXES = 2500;
 const FLAME_MIN_SHARE = 0.002;
+const FLAME_LABEL_SHARE = 0.025;
+const FLAME_WINDOW_ROWS = 26;
 
 // The labels from the outermost frame to the threads' name.
-function flamePath(stack) {
-    const labels = stack.frames.length ? frameTexts(stack.frames).reverse() : [stack.site.label];
-    return ["all", ...labels, `[${stack.site.name}]`];
+function flamePath({ frames, site }) {
+    if (!frames.length) return ["all", site.label];
+    return ["all", ...frameTexts(frames).reverse(), `[${site.name}]`];
 }
 
 // The stacks that go on below `depth`, in groups that share a label there, largest first.
@@ -46,13 +48,28 @@ function flameOwner(box) {
     return box.label === site.label || box.depth === path.length - 1 ? site : null;
 }
 
+function flameText(box, total) {
+    if (!box.depth) return `all: ${plural(total, "thread")}`;
+    return box.share < FLAME_LABEL_SHARE ? "" : shortFrame(box.label);
+}
+
+// The window is as tall as the stacks that can be read, and shows where the widest one ends.
+function frameFlame(boxes) {
+    const rows = (some) => d3.max(some, (box) => box.depth + 1) ?? 0;
+    const shown = Math.min(rows(boxes.filter((box) => box.share >= FLAME_LABEL_SHARE)), FLAME_WINDOW_ROWS);
+    const widestRows = boxes.find(flameOwner)?.stacks[0].path.length ?? 0;
+    d3.select("#flame").style("height", `${rows(boxes) * FLAME_ROW_PX}px`);
+    d3.select("#flame-window")
+        .style("height", `${shown * FLAME_ROW_PX}px`)
+        .property("scrollTop", (widestRows - shown) * FLAME_ROW_PX);
+}
+
 function drawFlame(measure, zoom = []) {
     const all = data.stacks.filter((stack) => stack[measure] > 0);
     const total = d3.sum(all, (stack) => stack[measure]);
     const within = (path) => (stack) => path.every((label, depth) => stack.path[depth] === label);
     const boxes = flameBoxes(all.filter(within(zoom)), measure);
     const flame = d3.select("#flame");
-    flame.style("height", `${(d3.max(boxes, (box) => box.depth + 1) ?? 0) * FLAME_ROW_PX}px`);
     flame.selectAll("div").remove();
     flame.selectAll("div").data(boxes).join("div")
         .attr("class", (box) => (flameOwner(box) ? "own" : frameClass(box.label)))
@@ -60,13 +77,14 @@ function drawFlame(measure, zoom = []) {
         .style("left", (box) => `${100 * box.left}%`)
         .style("width", (box) => `${100 * box.share}%`)
         .style("top", (box) => `${box.depth * FLAME_ROW_PX}px`)
-        .text((box) => (box.depth ? shortFrame(box.label) : `all: ${plural(total, "thread")}`))
+        .text((box) => flameText(box, total))
         .on("click", (box) => drawFlame(measure, box.stacks[0].path.slice(0, box.depth + 1)))
         .on("mousemove", (box) => showTip([
             { text: box.label },
             { text: `${plural(box.count, "thread")}, ${d3.format(".1%")(box.count / total)}` },
         ]))
         .on("mouseleave", hideTip);
+    frameFlame(boxes);
 }
 
 function showFlame() {

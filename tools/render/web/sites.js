@@ -28,8 +28,11 @@ const THREAD_COLUMNS = {
 
 const table = { column: SITE_COLUMNS[2], descending: true, search: "", rows: ROWS_AT_ONCE };
 
+function matches(text) {
+    return text.toLowerCase().includes(table.search);
+}
+
 function matchingSites() {
-    const matches = (text) => text.toLowerCase().includes(table.search);
     const frameMatches = data.frames.map(matches);
     return data.sites.filter((site) =>
         matches(site.label) || matches(site.name) ||
@@ -76,7 +79,8 @@ function addThreads(cell, { threads, live, created }) {
     if (!threads.length) return;
     const list = cell.append("div").attr("class", "scroller").append("table");
     list.append("tr").selectAll("th").data(Object.keys(THREAD_COLUMNS)).join("th").text(String);
-    list.selectAll(".thread").data(threads).join("tr").attr("class", "thread")
+    const soughtFirst = [...threads].sort((a, b) => matches(b.name) - matches(a.name));
+    list.selectAll(".thread").data(soughtFirst).join("tr").attr("class", "thread")
         .selectAll("td").data((thread) => Object.values(THREAD_COLUMNS).map((value) => value(thread)))
         .join("td").text((value) => value);
 }

@@ -1,6 +1,6 @@
 // Live threads over time, stacked by site, with the limit and the failures.
 
-const CHART = { height: 280, left: 52, right: 12, top: 26, bottom: 26 };
+const CHART = { height: 280, left: 52, right: 40, top: 26, bottom: 26 };
 // A limit further above the peak than this would flatten the chart, so it is only named.
 const LIMIT_MAX_FACTOR = 3;
 
@@ -18,7 +18,10 @@ function drawAxes(svg, x, y, width) {
 }
 
 function drawAreas(svg, x, y, { times_us, series }) {
-    const layers = d3.stack().keys(series).value((time, one, i) => one.live[i])(times_us);
+    const layers = d3.stack()
+        .keys(series)
+        .order(d3.stackOrderReverse)
+        .value((time, one, i) => one.live[i])(times_us);
     const area = d3.area()
         .x((point) => x(clockTime(point.data)))
         .y0((point) => y(point[0]))
@@ -60,7 +63,8 @@ function drawFailures(svg, x, y, failures) {
 }
 
 function followPointer(svg, x, y, { times_us, series }) {
-    const cursor = svg.append("line").attr("class", "cursor").attr("y1", CHART.top);
+    const cursor = svg.append("line").attr("class", "cursor")
+        .attr("y1", CHART.top).attr("y2", CHART.top);
     svg.on("mousemove", () => {
         const [pointer] = d3.mouse(svg.node());
         const i = d3.scan(times_us.map((us) => Math.abs(x(clockTime(us)) - pointer)));

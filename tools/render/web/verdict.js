@@ -1,6 +1,7 @@
 // The top of the page: the process, the conclusion in the report's own words, and the limits.
 
 const SHOWN_LIMITS = 4;
+const SHOWN_HOLDERS = 5;
 
 function showProcess() {
     const { program, pid, host, jvm_version, start_unix_us } = data.process;
@@ -11,12 +12,30 @@ function showProcess() {
     document.title = `threadtrace: ${name}`;
 }
 
+function amountIn(unit) {
+    return unit === "bytes" ? bytes : count;
+}
+
+// What the text report says below its conclusion.
+function evidence() {
+    const { limit, unit, ruled_out } = data.verdict;
+    const holders = data.holders.slice(0, SHOWN_HOLDERS)
+        .map(({ label, amount }) => `${label}: ${amountIn(unit)(amount)}`);
+    const full = data.verdict.max > 0 && limit !== "none";
+    return [
+        { heading: "Held by", text: full && holders.length > 1 && holders.join("; ") },
+        { heading: "Ruled out", text: data.failures && ruled_out.join(", ") },
+        ...data.notes.map((text) => ({ heading: "Note", text })),
+    ].filter(({ text }) => text);
+}
+
+// Commands stand between backquotes.
 function showFindings() {
-    const notes = data.notes.map((text) => ({ heading: "Note", text }));
     const list = d3.select("#findings");
-    for (const { heading, text } of [...data.verdict.findings, ...notes]) {
+    for (const { heading, text } of [...data.verdict.findings, ...evidence()]) {
         list.append("dt").text(heading);
-        list.append("dd").text(text);
+        const line = list.append("dd");
+        text.split(/`([^`]+)`/).forEach((part, i) => line.append(i % 2 ? "code" : "span").text(part));
     }
 }
 
@@ -28,7 +47,7 @@ function addFigure(value, caption) {
 }
 
 function addGauge({ limit, used, max, unit, where }) {
-    const amount = unit === "bytes" ? bytes : count;
+    const amount = amountIn(unit);
     const share = Math.min(used / max, 1) || 0;
     addFigure(`${amount(used)} of ${amount(max)}`, limit)
         .attr("class", `gauge ${share >= 0.95 ? "bad" : share >= 0.8 ? "warn" : "good"}`)
