@@ -4,6 +4,7 @@ evaluation_interval: 1m
 
 tests:
   - name: a running JVM near a limit alerts, but not one that exited, was killed or only uses memory
+    interval: 1m
     input_series:
       - {series: 'threadtrace_tracing{pid="1",host="a"}', values: 1x20}
       - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0+60x20}
@@ -30,6 +31,7 @@ tests:
             exp_annotations: {summary: JVM 1 on a is at 85% of cgroup-pids (/pod)}
 
   - name: the agent's forecast alerts once it has been under an hour for five minutes
+    interval: 1m
     input_series:
       - {series: 'threadtrace_tracing{pid="1",host="a"}', values: 1x20}
       - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0+60x20}
@@ -43,6 +45,7 @@ tests:
             exp_annotations: {summary: JVM 1 on a will be unable to create threads in 54m 0s}
 
   - name: steady growth outside the JVM alerts, and a start-up or a single step does not
+    interval: 1m
     input_series:
       - {series: 'threadtrace_tracing{pid="1",host="a"}', values: 1x70}
       - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0+60x70}
@@ -62,6 +65,7 @@ tests:
             exp_annotations: {summary: JVM 1 on a will be unable to create threads in 35m 30s}
 
   - name: a failure alerts for ten minutes, even if the JVM died of it at once
+    interval: 1m
     input_series:
       - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0x30}
       - {series: 'threadtrace_failures_total{pid="1",host="a"}', values: 3x30}

@@ -7,7 +7,7 @@ async function inspect(url, look) {
     const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
     try {
         const page = await browser.newPage({ offline: true, viewport: { width: 1200, height: 900 } });
-        page.setDefaultTimeout(180e3);
+        page.setDefaultTimeout(150e3);
         const problems = [];
         const requests = [];
         page.on("console", (message) => message.type() === "error" && problems.push(message.text()));

@@ -11,7 +11,7 @@ async function parse(text) {
     const entries = Handlers.Threads.threadsInTrace(data).flatMap((thread) => thread.entries);
     return {
         lives: entries.filter((entry) => entry.dur).length,
-        arrows: data.Flows.flows.map(([from, to]) => ({ parent_tid: from.tid, tid: to.tid, name: to.name })),
+        parents: Object.fromEntries(data.Flows.flows.map(([from, to]) => [to.tid, from.tid])),
     };
 }
 

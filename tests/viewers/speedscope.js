@@ -22,7 +22,8 @@ async function load(page, file) {
     await page.getByText("Export").waitFor();
     const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Control+s")]);
     const saved = JSON.parse(fs.readFileSync(await download.path(), "utf8"));
-    return { tracks: saved.profiles.length, total: saved.profiles[0].endValue, weights: weights(saved) };
+    const slices = saved.profiles.flatMap(({ events }) => events).filter(({ type }) => type === "O");
+    return { slices: slices.length, total: saved.profiles[0].endValue, weights: weights(saved) };
 }
 
 inspect(pathToFileURL(require.resolve("speedscope/dist/release/index.html")).href, async (page) => {

@@ -26,9 +26,9 @@ public class Gallery {
             // The limit is what the test came for.
         }
         System.out.println("ready");
-        for (int i = 0; mode.equals("drip") && i < 600; i++) {
+        for (int i = 0; mode.equals("drip") && i < 320; i++) {
             exportReport();
-            Thread.sleep(50);
+            Thread.sleep(20);
         }
         System.in.read();
         System.exit(0);
