@@ -236,7 +236,7 @@ void story_stack_use(uint32_t origin, uint64_t resident_each_bytes, uint64_t dee
     tell(&use);
 }
 
-static void tell_limits(uint64_t max_tasks, pb_failure *failure)
+static void tell_limits(uint64_t max_tasks, const pb_failure *refusal)
 {
     pb_budget budget = PB_INIT(BUDGET);
     budget.type = THREADTRACE__BUDGET__TYPE__CGROUP_PIDS;
@@ -247,9 +247,13 @@ static void tell_limits(uint64_t max_tasks, pb_failure *failure)
     limits.threads = model->live;
     limits.n_budget = 1;
     limits.budget = (pb_budget *[]){&budget};
-    if (failure)
-        failure->limits = &limits;
-    tell(failure ? (void *)failure : &limits);
+    if (!refusal) {
+        tell(&limits);
+        return;
+    }
+    pb_failure failure = *refusal;
+    failure.limits = &limits;
+    tell(&failure);
 }
 
 void story_limit(uint64_t max_tasks)

@@ -101,12 +101,12 @@ const struct verb report_verb = {
                "it ranks the sites across them and lists those affected.\n" MOMENT_HELP,
     .options =
         {
-            [OPTION_JSON] = {"json", NULL, "print JSON"},
-            [OPTION_PACKAGES] = {"packages", "LIST",
-                                 "your own packages, such as com.shop:org.acme"},
-            [OPTION_SINCE] = {"since", "TIME", "count failures and new threads from then"},
-            [OPTION_UNTIL] = {"until", "TIME", "report as if the trace ended then"},
-            [OPTION_TOP] = {"top", "N", "list this many sites (10; in JSON, all)"},
+            [OPTION_JSON] = {"json", NULL, "print JSON", 0},
+            [OPTION_PACKAGES] = {"packages", "LIST", "your own packages, such as com.shop:org.acme",
+                                 0},
+            [OPTION_SINCE] = {"since", "TIME", "count failures and new threads from then", 0},
+            [OPTION_UNTIL] = {"until", "TIME", "report as if the trace ended then", 0},
+            [OPTION_TOP] = {"top", "N", "list this many sites (10; in JSON, all)", 0},
         },
     .min_operands = 1,
     .max_operands = ANY_NUMBER,

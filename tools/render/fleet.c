@@ -123,10 +123,10 @@ static int compare_instances(const void *left, const void *right)
 static json_t *sorted(json_t *array, size_t most, int (*compare)(const void *, const void *))
 {
     size_t count = json_array_size(array);
-    json_t **values = allocated(calloc(count + 1, sizeof *values));
+    json_t **values = allocated(calloc(count + 1, sizeof(json_t *)));
     for (size_t i = 0; i < count; i++)
         values[i] = json_array_get(array, i);
-    qsort(values, count, sizeof *values, compare);
+    qsort(values, count, sizeof(json_t *), compare);
     json_t *result = allocated(json_array());
     for (size_t i = 0; i < count && i < most; i++)
         json_array_append(result, values[i]);

@@ -63,7 +63,7 @@ static void count_thread(const struct grouping *grouping, const struct thread *t
 /* Gives each site its part of one array. The counts are made again as the parts fill. */
 static bool list_threads(const struct grouping *grouping, size_t count)
 {
-    const struct thread **next = arena_alloc(grouping->arena, count * sizeof *next);
+    const struct thread **next = arena_alloc(grouping->arena, count * sizeof(struct thread *));
     if (!next)
         return false;
     for (struct group *group = grouping->groups; group; group = group->hh.next) {
@@ -141,7 +141,7 @@ static bool rank_sites(struct diagnosis *diagnosis)
 {
     const struct grouping *grouping = diagnosis->grouping;
     diagnosis->sites =
-        arena_alloc(grouping->arena, HASH_COUNT(grouping->groups) * sizeof *diagnosis->sites);
+        arena_alloc(grouping->arena, HASH_COUNT(grouping->groups) * sizeof(struct site *));
     if (!diagnosis->sites)
         return false;
     for (struct group *group = grouping->groups; group; group = group->hh.next) {
@@ -155,7 +155,7 @@ static bool rank_sites(struct diagnosis *diagnosis)
         pools_count(grouping, group, (uint16_t)diagnosis->site_count);
         activity_summarise(grouping, site);
     }
-    qsort(diagnosis->sites, diagnosis->site_count, sizeof *diagnosis->sites, compare_sites);
+    qsort(diagnosis->sites, diagnosis->site_count, sizeof(struct site *), compare_sites);
     for (size_t rank = 0; rank < diagnosis->site_count; rank++)
         diagnosis->sites[rank]->rank = rank;
     return true;

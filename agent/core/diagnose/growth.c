@@ -11,7 +11,7 @@
 #define MIN_PAUSE_US 10000
 #define MAX_HICCUP_US 1000000 /* within a step, for class loading or a collection */
 #define PAUSES_IN_SPAN 200    /* a gap is a pause if no more than this many fit in the span */
-#define MIN_STEPS 3
+#define MIN_PAUSES 2
 #define MIN_STEP_THREADS 2
 
 static void add_presence(const struct model *model, const struct thread *thread, int64_t weight,
@@ -98,14 +98,14 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
         busy_slices |= 1U << (slice % SLICES);
         late += slice >= SLICES / 2;
     }
-    if (pauses + 1 >= MIN_STEPS && count >= (pauses + 1) * MIN_STEP_THREADS &&
+    if (pauses >= MIN_PAUSES && count >= (pauses + 1) * MIN_STEP_THREADS &&
         paused_us >= growth->span_us / 4 * 3) {
         growth->steps = pauses + 1;
         growth->step_threads = (count - in_first_step + pauses / 2) / pauses;
     }
     growth->sustained = __builtin_popcount(busy_slices) >= MIN_BUSY_SLICES && late >= count / 6 &&
                         growth->span_us >= MIN_SUSTAINED_US &&
-                        (growth->steps || growth->span_us / count >= MIN_SUSTAINED_GAP_US);
+                        (growth->steps || growth->span_us >= count * MIN_SUSTAINED_GAP_US);
 }
 
 static bool start_is_known(const struct model *model, const struct thread *thread)
