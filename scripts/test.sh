@@ -19,8 +19,9 @@ step_lint() {
     clang-format --dry-run --Werror "${sources[@]}" || status=1
     find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) -print0 |
         xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR || status=1
+    # One file a run: the analyzer misreads va_start in every file after its first.
     printf '%s\n' "${sources[@]}" | grep -v '\.h$' |
-        xargs -P "$(nproc)" -n 4 clang-tidy -p "$build_folder" --quiet 2>&1 |
+        xargs -P "$(nproc)" -n 1 clang-tidy -p "$build_folder" --quiet 2>&1 |
         sed '/ warnings\? generated\.$/d' || status=1
     ((status == 0)) || die "lint found the faults above"
 }
