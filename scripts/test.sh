@@ -7,6 +7,7 @@
 #   asan   the unit tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   tsan   the ring's stress test under ThreadSanitizer
 #   jvm    the tests on real JVMs
+#   soak   a short run of scripts/soak.sh
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
@@ -54,12 +55,17 @@ step_tsan() {
     sanitized tsan thread --filter 'ring/*'
 }
 
+# How old a lost event may be depends on the machine's load, so that is not asserted here.
+step_soak() {
+    SOAK_THREADS=100000 SOAK_KILLS=10 SOAK_MAX_AGE_MS=60000 scripts/soak.sh
+}
+
 step_jvm() {
     criterion "$build_folder/tests/jvm_tests"
 }
 
 help_if_asked "$@"
-(($#)) || set -- lint unit asan tsan jvm
+(($#)) || set -- lint unit asan tsan soak jvm
 check_steps "$@"
 
 cd "$root"

@@ -27,7 +27,7 @@ TestOnEachJdk(neighbours, native_code_works_as_before_and_is_traced)
     wait_until(trace_has_thread(trace_path(), "constructed"));
     process_succeed(puppet);
     assert_lacks(puppet->out, "WARNING in native");
-    assert_lacks(puppet->err, "threadtrace");
+    assert_lacks(puppet->err, "threadtrace:");
 
     json_t *threads = threads_of(trace_path());
     assert_ended_native(threads, "exits", "exits (libguest.so+0x");

@@ -1,0 +1,239 @@
+#!/bin/bash
+# Usage: scripts/bench.sh [STEP...]
+#
+# Measures the agent and the tool beside JFR and prints Markdown tables, by default all:
+#   headline   CPU, start-up, memory, trace size and decoding
+#   workloads  CPU for each thread's life, on each JDK and in other workloads
+#   crowd      memory for each of 10,000 live threads, and CPU when idle
+#   virtual    the cost to virtual threads
+#   tomcat     throughput, on loopback
+#   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
+# Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
+. "$(dirname "$0")/lib/common.sh"
+. "$root/scripts/lib/debian.sh"
+. "$root/scripts/lib/conda.sh"
+. "$root/scripts/lib/testing.sh"
+
+agent=-agentpath:${THREADTRACE_TEST_AGENT:-$build_folder/libthreadtrace.so}
+tool=${THREADTRACE_TEST_TOOL:-$build_folder/threadtrace}
+empty_agent=-agentpath:$build_folder/tests/bench/libbench_empty_agent.so
+jfr=-XX:StartFlightRecording=settings=$root/tests/bench/threads.jfc,filename=out.jfr
+turns=$build_folder/tests/bench/bench_turns
+one_cpu=(taskset -c $(($(nproc) - 1)))
+rounds=${BENCH_ROUNDS:-5}
+
+# Sets `java` to the start of a command.
+use_jdk() {
+    java=("$cache/jdk$1/bin/java" -XX:ActiveProcessorCount=2 -XX:+UseG1GC -Xmx512m -cp .)
+}
+
+table() {
+    printf '\n|'
+    printf ' %s |' "$@"
+    printf '\n|'
+    printf -- '---|%.0s' "$@"
+    echo
+}
+
+# row FORMAT EXPRESSIONS: a table's row, from the numbers on standard input, which are $1, $2...
+row() {
+    xargs | awk "{ printf \"| $1 |\\n\", $2 }"
+}
+
+# The median of each column.
+medians() {
+    local lines column
+    lines=$(cat)
+    for ((column = 1; column <= $(head -n 1 <<<"$lines" | wc -w); column++)); do
+        cut -d ' ' -f "$column" <<<"$lines" | sort -g | sed -n "$(((rounds + 1) / 2))p"
+    done
+}
+
+# cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the bare cost, ours, and the peer's.
+cpu_added() {
+    local round work=(Workload "$2" $((60 * $3)))
+    use_jdk "$1"
+    for ((round = 0; round < rounds; round++)); do
+        "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${work[@]}" \
+            -- "${java[@]}" "$agent=file=cpu.ttrace" "${work[@]}" -- "${java[@]}" "$4" "${work[@]}"
+    done | medians
+}
+
+# record JDK THREADS FLAG
+record() {
+    use_jdk "$1"
+    "${java[@]}" "$3" Workload plain "$2" </dev/null >/dev/null
+}
+
+# both COUNT OURS... -- THEIRS...: prints our milliseconds, theirs, our KiB and theirs.
+both() {
+    "$turns" runs "$1" -- "${@:2}" | awk '{ print $1, $1 + $2 }'
+}
+
+# shellcheck disable=SC2016 # the expressions are awk's
+step_headline() {
+    local jfr_tool=$cache/jdk25/bin/jfr
+    table '' threadtrace JFR 'JFR / threadtrace'
+    cpu_added 17 plain 100 "$jfr" "${one_cpu[@]}" |
+        row "CPU added to a thread's life (bare: %.0f us) | %.1f us | %.1f us | %.1f" '$1, $2, $3, $3 / $2'
+    use_jdk 17
+    "$turns" runs 100 -- "${java[@]}" Workload nothing 0 -- "${java[@]}" "$agent" Workload nothing 0 \
+        -- "${java[@]}" "$jfr" Workload nothing 0 | sed -n 1p |
+        row 'Start-up and exit added (bare: %.0f ms) | %.1f ms | %.0f ms | %.0f' '$1, $2, $3, $3 / $2'
+    # A heap of a fixed size, all touched, keeps the collector's choices out of the difference.
+    java+=(-Xms64m -Xmx64m -XX:+AlwaysPreTouch)
+    "$turns" runs 7 -- "${java[@]}" Workload plain 10000 -- "${java[@]}" "$agent" Workload plain 10000 \
+        -- "${java[@]}" "$jfr" Workload plain 10000 | sed -n 2p |
+        row 'Peak resident memory added | %.1f MiB | %.0f MiB | %.0f' '$2 / 1024, $3 / 1024, $3 / $2'
+
+    record 25 210000 "$agent=file=out.ttrace"
+    record 25 210000 "$jfr"
+    stat -c %s out.ttrace out.jfr |
+        row 'Trace bytes for each thread (JDK 25) | %.1f | %.0f | %.1f' '$1 / 210000, $2 / 210000, $2 / $1'
+    both 7 "$tool" report out.ttrace -- "$jfr_tool" view thread-start out.jfr |
+        row 'Summary of 210,000 threads (`report`, `jfr view thread-start`) | %.0f ms, %.1f MiB | %.0f ms, %.0f MiB | %.0f' \
+            '$1, $3 / 1024, $2, $4 / 1024, $2 / $1'
+    both 1 "$tool" dump --json out.ttrace -- "$jfr_tool" print --json out.jfr |
+        row 'All of them as JSON (`dump --json`, `jfr print --json`) | %.0f ms | %.0f ms | %.0f' '$1, $2, $2 / $1'
+}
+
+# shellcheck disable=SC2016
+workload_row() {
+    cpu_added "$1" "$2" 100 "$jfr" "${@:4}" |
+        row "$1 | $3 | %.0f us | %.1f us | %.1f us | %.2f" '$1, $2, $3, $2 / $3'
+}
+
+step_workloads() {
+    local jdk
+    table JDK Workload Bare 'threadtrace adds' 'JFR adds' Ratio
+    for jdk in 8 11 17 21 25; do
+        workload_row "$jdk" plain '35 frames' "${one_cpu[@]}"
+    done
+    workload_row 17 deep '100 frames' "${one_cpu[@]}"
+    workload_row 17 sites '512 distinct stacks' "${one_cpu[@]}"
+    workload_row 17 executors 'an executor for each thread' "${one_cpu[@]}"
+    workload_row 17 creators '4 threads creating, on all cores'
+    workload_row 17 crowd '10,000 threads alive' "${one_cpu[@]}"
+}
+
+# Prints the KiB of the agent's own mappings, which alone refuse huge pages and reserve no swap.
+agent_resident() {
+    awk '/^Size/ { size = $2 } /^Rss/ { rss = $2 }
+         /^VmFlags.* nr / && / nh/ && size > 2000 { sum += rss } END { print sum }' "/proc/$1/smaps"
+}
+
+writer_cpu_ns() {
+    local name
+    name=$(grep -lx threadtrace "/proc/$1"/task/*/comm)
+    cut -d ' ' -f 1 "${name%comm}schedstat"
+}
+
+# Prints the agent's resident KiB, and the nanoseconds of CPU that it uses in an idle minute.
+rest_after() {
+    local before
+    use_jdk 17
+    coproc resting { exec "${java[@]}" "$agent" Workload "$1" 0; }
+    read -r _ <&"${resting[0]}"
+    sleep 20
+    # shellcheck disable=SC2154 # set by coproc
+    before=$(writer_cpu_ns "$resting_PID")
+    sleep 60
+    echo "$(agent_resident "$resting_PID") $(($(writer_cpu_ns "$resting_PID") - before))"
+    kill "$resting_PID"
+}
+
+# shellcheck disable=SC2016
+step_crowd() {
+    table 'Memory for each live thread' 'Share of a core, idle' 'Idle with 10,000 threads'
+    (rest_after plain >few) &
+    (rest_after crowd >many)
+    wait
+    cat few many | row '%.0f bytes | %.4f%% | %.4f%%' '($3 - $1) * 1024 / 10000, $2 / 6e8, $4 / 6e8'
+}
+
+# shellcheck disable=SC2016
+step_virtual() {
+    local jdk scenario
+    table JDK 'Virtual threads' Bare 'threadtrace adds' 'An empty JVMTI agent adds'
+    for jdk in 21 25; do
+        for scenario in lives yields; do
+            cpu_added "$jdk" "virtual-$scenario" 10000 "$empty_agent" "${one_cpu[@]}" |
+                row "$jdk | each of many $scenario | %.0f ns | %.0f ns | %.0f ns" '$1 * 1e3, $2 * 1e3, $3 * 1e3'
+        done
+    done
+}
+
+# start_tomcat NAME FLAG: prints its port, once it listens.
+start_tomcat() {
+    local home=/usr/share/tomcat10
+    mkdir -p "$1/conf" "$1/webapps/ROOT"
+    cp "$home/etc/web.xml" "$1/conf"
+    echo "common.loader=$home/lib/*.jar" >"$1/conf/catalina.properties"
+    echo hello >"$1/webapps/ROOT/index.html"
+    echo "<Server port='-1'><Service name='s'><Connector address='127.0.0.1' port='0'/>
+        <Engine name='e' defaultHost='h'><Host name='h' appBase='webapps'/></Engine>
+        </Service></Server>" >"$1/conf/server.xml"
+    use_jdk 17
+    "${java[@]}" "$2" -cp "$home/bin/bootstrap.jar:$home/bin/tomcat-juli.jar" -Dcatalina.home="$home" \
+        -Dcatalina.base="$PWD/$1" org.apache.catalina.startup.Bootstrap start >"$1/log" 2>&1 &
+    until grep -qs 'Server startup in' "$1/log"; do
+        kill -0 $! || die "Tomcat failed: $(cat "$1/log")"
+        sleep 0.2
+    done
+    sed -n 's/.*Starting ProtocolHandler.*-\([0-9]*\)"\]/\1/p' "$1/log" >"$1/port"
+}
+
+requests_per_second() {
+    wrk -t 1 -c 32 -d "$2" "http://127.0.0.1:$(<"$1/port")/" | awk '/^Requests.sec/ { print $2 }'
+}
+
+# Two bare servers show how much of a difference is noise.
+# shellcheck disable=SC2016
+step_tomcat() {
+    local round server rounds=15
+    table 'Tomcat, bare' 'With the agent' 'A second bare Tomcat'
+    start_tomcat bare -Dbare
+    start_tomcat traced "$agent"
+    start_tomcat control -Dbare
+    for server in bare traced control; do
+        requests_per_second "$server" 20s >/dev/null
+    done
+    for ((round = 0; round < rounds; round++)); do
+        for server in bare traced control; do
+            requests_per_second "$server" 1s
+        done | xargs
+    done | medians | row '%.0f requests a second | %+.1f%% | %+.1f%%' '$1, 100 * ($2 / $1 - 1), 100 * ($3 / $1 - 1)'
+    jobs -p | xargs kill
+    wait
+}
+
+# shellcheck disable=SC2016
+step_verbs() {
+    local threads=${BENCH_THREADS:-5000000} verb words
+    local large=$cache/bench-$version-$threads.ttrace
+    record 17 1000 "$agent=file=small.ttrace"
+    if [[ ! -e $large ]]; then
+        record 17 "$threads" "$agent=file=large.ttrace,maxsize=4g"
+        mv large.ttrace "$large"
+    fi
+    table Verb '1,000 threads' "$threads threads"
+    for verb in report 'report --json' threads 'threads --json' dump 'dump --json' \
+        'export --format '{html,folded,chrome,prometheus}; do
+        read -ra words <<<"$verb"
+        both 3 "$tool" "${words[@]}" small.ttrace -- "$tool" "${words[@]}" "$large" |
+            row "\`$verb\` | %.0f ms, %.1f MiB | %.0f ms, %.1f MiB" '$1, $3 / 1024, $2, $4 / 1024'
+    done
+}
+
+help_if_asked "$@"
+(($#)) || set -- headline workloads crowd virtual tomcat verbs
+check_steps "$@"
+prepare_tests
+
+work=$(mktemp -d)
+trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
+cd "$work"
+"$cache/jdk8/bin/javac" -d . "$root/tests/bench/Workload.java"
+for step; do
+    run_step "$step"
+done

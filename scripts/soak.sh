@@ -1,0 +1,101 @@
+#!/bin/bash
+# Usage: scripts/soak.sh [STEP...]
+#
+# The long tests of the agent, by default both:
+#   threads  SOAK_THREADS (5000000) threads, with class loading and rotation: memory, descriptors
+#            and disk stay flat, and no event is lost
+#   kills    SOAK_KILLS (200) JVMs killed at random moments: each trace opens, and has the first
+#            failure and every thread older than SOAK_MAX_AGE_MS (50). Needs a quiet machine.
+. "$(dirname "$0")/lib/common.sh"
+. "$root/scripts/lib/debian.sh"
+. "$root/scripts/lib/conda.sh"
+. "$root/scripts/lib/testing.sh"
+
+tool=$build_folder/threadtrace
+jdks=(8 11 17 21 25)
+
+# start_java JDK AGENT_OPTIONS ARGUMENT...: in the background, with its pid in $jvm.
+start_java() {
+    local java=$cache/jdk$1/bin/java
+    [[ -x $java ]] || java=java
+    "$java" -agentpath:"$build_folder/libthreadtrace.so=$2" -cp "$build_folder/tests/classes" \
+        -Djava.library.path="$build_folder/tests/native" "${@:3}" &
+    jvm=$!
+}
+
+# Prints anonymous resident KiB, descriptors and the bytes of the trace's files.
+measure() {
+    local descriptors=("/proc/$jvm/fd"/*)
+    echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$jvm/status") ${#descriptors[@]}" \
+        "$({ cat soak.ttrace* 2>/dev/null || true; } | wc -c)"
+}
+
+step_threads() {
+    local total=${SOAK_THREADS:-5000000} started
+    local max_bytes=$((total < 1000000 ? 65536 : 1048576))
+    mkfifo progress
+    # The JVM's own memory is held still, so that any growth is the agent's.
+    start_java 17 "file=soak.ttrace,maxsize=$max_bytes" -Xms32m -Xmx32m -XX:+AlwaysPreTouch \
+        -XX:+UseSerialGC -XX:TieredStopAtLevel=1 agent.Turmoil "$total" soak >progress
+    echo "threads resident-KiB descriptors disk-bytes"
+    while read -r _ started; do
+        ((started == total)) || echo "$started $(measure)"
+    done <progress | tee samples
+    wait "$jvm" || die "the JVM failed"
+
+    # HotSpot keeps a word for each method of each class that it ever loads, which the slack covers.
+    awk -v max_bytes="$max_bytes" '
+        NR == 3 { resident = $2; descriptors = $3 }
+        NR > 3 && ($2 > resident + 4096 || $3 > descriptors + 3) || $4 > max_bytes { bad = 1 }
+        END { exit bad || NR != 9 }' samples || die "memory, descriptors or disk grew"
+    "$tool" report --json soak.ttrace | jq -e --argjson total "$total" '.lost_events == 0 and
+        ([.sites[] | select(.label | contains("Victim")) | .created] | add) == $total' >/dev/null ||
+        die "the newest segment does not account for $total threads"
+}
+
+# Kills one JVM, and prints the age in milliseconds of the oldest thread that its trace lacks.
+kill_one() {
+    local killed_ms newest
+    rm -f doomed.*
+    start_java "${jdks[$1 % 5]}" file=doomed.ttrace,maxsize=64k agent.Doomed >doomed.out 2>doomed.err
+    until [[ -s doomed.out && -s doomed.ttrace ]]; do
+        kill -0 "$jvm" || die "the JVM failed: $(cat doomed.err)"
+        sleep 0.01
+    done
+    sleep "0.$(printf %03d $((RANDOM % 1000)))"
+    killed_ms=$((${EPOCHREALTIME/[.,]/} / 1000))
+    kill -KILL "$jvm"
+    wait "$jvm" 2>/dev/null || true
+
+    "$tool" report --json doomed.ttrace >doomed.json || die "a trace does not open"
+    ! grep -qx refused doomed.out || jq -e '.failures == 1' doomed.json >/dev/null ||
+        die "a trace lacks its failure"
+    newest=$("$tool" threads --json --all-segments --name 'n[0-9]*' doomed.ttrace |
+        sed -E 's/.*"name":"n([0-9]+)".*/\1/' | sort -n |
+        awk 'NR > 1 && $1 != last + 1 { exit 1 } { last = $1 } END { print last + 0 }') ||
+        die "a trace has a gap"
+    awk -v lacking=$((newest + 1)) -v now="$killed_ms" \
+        '$1 == lacking && length($2) == 13 { age = now - $2 } END { print age + 0 }' doomed.out
+}
+
+step_kills() {
+    local count=${SOAK_KILLS:-200} round oldest
+    for ((round = 0; round < count; round++)); do
+        kill_one "$round" >>ages
+    done
+    oldest=$(sort -n ages | tail -n 1)
+    echo "$count kills: every trace opened and had its failure; the oldest thread lost was $oldest ms old"
+    ((oldest <= ${SOAK_MAX_AGE_MS:-50})) || die "that is too old"
+}
+
+help_if_asked "$@"
+(($#)) || set -- threads kills
+check_steps "$@"
+prepare_tests
+
+work=$(mktemp -d)
+trap 'jobs -p | xargs -r kill -KILL; rm -rf "$work"' EXIT
+cd "$work"
+for step; do
+    run_step "$step"
+done
