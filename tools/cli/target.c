@@ -118,9 +118,7 @@ static void read_link(const struct target *target, const char *name, char path[P
 /* /proc gives paths from the top of the mounts, which is above the root of a chroot. */
 static void strip_root(const struct target *target, char path[PATH_MAX])
 {
-    char root[PATH_MAX];
-    read_link(target, "root", root);
-    const char *below = path_below(path, root);
+    const char *below = path_below(path, target->root);
     if (below)
         memmove(path, below, strlen(below) + 1);
 }
@@ -162,8 +160,12 @@ bool target_has_thread(const struct target *target, const char *name)
 bool target_find(const char *word, struct target *target)
 {
     *target = (struct target){0};
-    if (parse_pid(word, &target->pid))
-        return read_status(target) && runs_hotspot(target);
-    complain("'%s' is not a process id", word);
-    return false;
+    if (!parse_pid(word, &target->pid)) {
+        complain("'%s' is not a process id", word);
+        return false;
+    }
+    if (!read_status(target) || !runs_hotspot(target))
+        return false;
+    read_link(target, "root", target->root);
+    return true;
 }

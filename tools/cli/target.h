@@ -13,7 +13,8 @@ struct target {
     char name[64]; /* of its executable, as the kernel keeps it */
     char state;    /* 'T' or 't' if it is stopped */
     bool catches_sigquit;
-    char proc[32]; /* "/proc/PID" */
+    char proc[32];       /* "/proc/PID" */
+    char root[PATH_MAX]; /* within its mounts: "/", unless it is in a chroot */
 };
 
 /* Finds a running HotSpot JVM that we may read. On false it has complained: the word is no pid, or

@@ -80,16 +80,42 @@ static int explain(const struct target *target, const struct answer *answer)
     return -1;
 }
 
+/* A JVM answers SIGQUIT with a thread dump unless it finds this file, which jattach misplaces if
+ * its /proc is not the JVM's. Returns the folder that holds it, or -1. */
+static int leave_trigger(const struct target *target, const char *name)
+{
+    struct view view;
+    if (has_listener(target) || !view_enter(target, &view))
+        return -1;
+    int folder = view_open(&view, "/tmp", O_PATH | O_DIRECTORY);
+    mknodat(folder, name, S_IFREG | 0600, 0);
+    view_leave(&view);
+    return folder;
+}
+
+static void load(const struct target *target, const char *library, const char *options,
+                 struct answer *answer)
+{
+    char trigger[32];
+    snprintf(trigger, sizeof trigger, ".attach_pid%d", target->inner_pid);
+    int folder = leave_trigger(target, trigger);
+    jattach_load(target, library, options, answer);
+    if (folder >= 0) {
+        unlinkat(folder, trigger, 0);
+        close(folder);
+    }
+}
+
 int attach_send(const struct target *target, const char *options)
 {
     struct placement placement;
     struct answer answer = {.outcome = NOT_LOADED};
     if (library_loaded(target, &placement))
-        jattach_load(target->pid, placement.path, options, &answer);
+        load(target, placement.path, options, &answer);
     if (answer.outcome == NOT_LOADED) {
         if (!library_place(target, &placement))
             return -1;
-        jattach_load(target->pid, placement.path, options, &answer);
+        load(target, placement.path, options, &answer);
         library_unplace(&placement);
     }
     return answer.outcome == ANSWERED ? answer.result : explain(target, &answer);

@@ -2,16 +2,19 @@
 
 #include "core/base/text.h"
 #include "jvm/installed.h"
+#include "jvm/view.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,12 +88,34 @@ static void interpret(char *output, struct answer *answer, struct text *text)
     add_as_one_line(text, rest);
 }
 
-void jattach_load(pid_t pid, const char *library, const char *options, struct answer *answer)
+static bool may_enter_namespaces(void)
 {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+    return syscall(SYS_capget, &header, sets) == 0 &&
+           sets[0].effective & CAP_TO_MASK(CAP_SYS_ADMIN);
+}
+
+/* jattach enters the JVM's mount namespace if it may, and then trusts the /proc that it finds to
+ * be the JVM's. In a chroot it is not, so it is told where the JVM's /tmp is. */
+static void point_to_tmp(const struct target *target)
+{
+    char path[PATH_MAX + 16];
+    if (!shares_mounts(target) && may_enter_namespaces())
+        snprintf(path, sizeof path, "%s/tmp", target->root);
+    else
+        snprintf(path, sizeof path, "%s/root/tmp", target->proc);
+    setenv("JATTACH_PATH", path, true);
+}
+
+void jattach_load(const struct target *target, const char *library, const char *options,
+                  struct answer *answer)
+{
+    point_to_tmp(target);
     *answer = (struct answer){.outcome = UNREACHED};
     struct text text = text_over(answer->text, sizeof answer->text);
     char number[16];
-    snprintf(number, sizeof number, "%d", pid);
+    snprintf(number, sizeof number, "%d", target->pid);
     char bundled[PATH_MAX];
     const char *program =
         installed_path("../libexec/threadtrace/jattach", bundled) ? bundled : "jattach";

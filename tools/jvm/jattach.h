@@ -2,7 +2,7 @@
  * did not load from one that did. */
 #pragma once
 
-#include <sys/types.h>
+#include "cli/target.h"
 
 struct answer {
     enum {
@@ -14,4 +14,5 @@ struct answer {
     char text[1024];
 };
 
-void jattach_load(pid_t pid, const char *library, const char *options, struct answer *answer);
+void jattach_load(const struct target *target, const char *library, const char *options,
+                  struct answer *answer);

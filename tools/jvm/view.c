@@ -57,13 +57,24 @@ static bool is_same(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-bool shares_path(const struct target *target, const char *path)
+static bool is_same_through_proc(const char *path, const struct target *target, const char *entry,
+                                 const char *rest)
 {
     char through_proc[PATH_MAX + 64];
-    snprintf(through_proc, sizeof through_proc, "%s/root%s", target->proc, path);
+    snprintf(through_proc, sizeof through_proc, "%s/%s%s", target->proc, entry, rest);
     struct stat ours;
     struct stat theirs;
     return stat(path, &ours) == 0 && stat(through_proc, &theirs) == 0 && is_same(&ours, &theirs);
+}
+
+bool shares_path(const struct target *target, const char *path)
+{
+    return is_same_through_proc(path, target, "root", path);
+}
+
+bool shares_mounts(const struct target *target)
+{
+    return is_same_through_proc("/proc/self/ns/mnt", target, "ns/mnt", "");
 }
 
 bool is_same_file(int one, int other)

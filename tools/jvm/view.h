@@ -22,4 +22,5 @@ int view_open(const struct view *view, const char *path, int flags);
 
 /* Whether an absolute path leads to the same file for the JVM as for us. */
 bool shares_path(const struct target *target, const char *path);
+bool shares_mounts(const struct target *target);
 bool is_same_file(int one, int other);

@@ -1,6 +1,7 @@
 #include "render/thread.h"
 
 #include "cli/message.h"
+#include "core/diagnose/code.h"
 #include "render/frames.h"
 #include "render/json.h"
 
@@ -20,22 +21,13 @@ static char *render_frames(const struct model *model, const struct origin *origi
     return json_render(json_origin_frames(model, origin), JSON_COMPACT);
 }
 
-static bool is_of_jdk(const char *class_name)
-{
-    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < COUNT_OF(packages); i++)
-        if (!strncmp(class_name, packages[i], strlen(packages[i])))
-            return true;
-    return false;
-}
-
 static char *render_caller(const struct model *model, const struct origin *origin)
 {
     const pb_stack *stack = model_stack(model, origin->is.java_stack);
     uint32_t id = origin->is.kind == KIND(JAVA) ? 0 : origin->is.routine;
     for (size_t i = 0; !id && i < stack->n_frame; i++)
         if (i + 1 == stack->n_frame ||
-            !is_of_jdk(model_text(model, model_frame(model, stack->frame[i])->class_name)))
+            !code_is_of_jdk(model_text(model, model_frame(model, stack->frame[i])->class_name)))
             id = stack->frame[i];
     char frame[FRAME_TEXT_BYTES];
     char visible[FRAME_TEXT_BYTES];

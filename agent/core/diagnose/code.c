@@ -139,6 +139,11 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return false;
 }
 
+bool code_is_of_jdk(const char *class_name)
+{
+    return starts_with_any(class_name, jdk_packages);
+}
+
 static bool contains_any(const char *text, const char *const *parts)
 {
     for (; *parts; parts++)
@@ -170,7 +175,7 @@ static enum owner owner_by_name(const struct model *model, const pb_frame *frame
         return OWNER_NOBODY;
     if (in_packages(class_name, packages))
         return OWNER_USER;
-    bool jdk = starts_with_any(class_name, jdk_packages);
+    bool jdk = code_is_of_jdk(class_name);
     bool shaded = strstr(class_name, ".shaded.");
     if (!jdk && !shaded &&
         (!starts_with_any(class_name, library_packages) ||

@@ -13,6 +13,8 @@ enum owner {
     OWNER_USER,     /* in one of the user's packages, or else beside a `main` method */
 };
 
+bool code_is_of_jdk(const char *class_name);
+
 struct code;
 
 /* `packages` are prefixes separated by ':', and may be empty. NULL if out of room. */

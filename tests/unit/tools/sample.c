@@ -94,7 +94,9 @@ static void define_origin(struct sample *sample)
         sample_event(sample, &text, 0);
     }
 #define DEFINE(type, ...)                                                                          \
-    sample_event(sample, &(pb_##type){.base = {&threadtrace__##type##__descriptor}, __VA_ARGS__}, 0)
+    sample_event(                                                                                  \
+        sample,                                                                                    \
+        &(pb_##type){.base = {.descriptor = &threadtrace__##type##__descriptor}, __VA_ARGS__}, 0)
     DEFINE(frame, .id = 1, .class_name = 1, .method = 2, .line = -1, .symbol = "");
     DEFINE(frame, .id = 2, .class_name = 3, .method = 4, .file = 5, .line = 88, .symbol = "");
     DEFINE(frame, .id = 3, .library = 7, .offset = 0x10, .symbol = "JVM_StartThread");

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HOSTILE_NAME "线程 🧵 \"q\"\n\x1b[2J\xc2\x9b\xe2\x80\xae"
+#define HOSTILE_NAME "线程 🧵 \"q\"\n\x1b[2J\xc2\x9b\xe2\x80\xae\xe2\x80\xac"
 
 static struct sample *shop(void)
 {
@@ -133,8 +133,7 @@ Test(output, names_come_through_whole_and_cannot_steer_a_terminal)
         const char *both =
             format("%s%s", tool_text(ARGS(*verb, path)), tool_text(ARGS(*verb, "--json", path)));
         cr_assert_eq(count_of(both, "线程 🧵"), 2);
-        for (args_t steering = ARGS("\x1b", "\xc2\x9b", "\xe2\x80\xae", "\"\n["); *steering;
-             steering++)
+        for (args_t steering = ARGS("\x1b", "\xc2\x9b", "\x80\xae", "\"\n["); *steering; steering++)
             assert_lacks(both, *steering);
     }
 }
@@ -177,6 +176,21 @@ Test(dump_verb, events_from_a_fifo_are_printed_as_they_come)
     assert_contains(run_ok(ARGS("sh", "-c", "gzip <\"$1\" | \"$0\" dump -", tool_path(),
                                 sample_save(sample, "t"))),
                     "\"late\"");
+}
+
+Test(output, a_decode_that_goes_on_shows_progress_on_a_terminal_and_clears_it)
+{
+    cr_assert_eq(mkfifo(scratch_path("fifo"), 0600), 0);
+    int fd = open(scratch_path("fifo"), O_RDWR | O_CLOEXEC);
+    struct process *tool = process_start(
+        ARGS("script", "-qec", format("'%s' report - <fifo", tool_path()), "/dev/null"));
+    struct sample *sample = shop();
+    size_t written = 0;
+    wait_until((sample_end(sample, 0, 1), send(sample, fd, &written),
+                strstr(tool->out, "Reading the trace")));
+    close(fd);
+    wait_until(!process_is_running(tool));
+    assert_contains(process_succeed(tool)->out, "KiB\r\033[K");
 }
 
 static int create_locked(const char *name)
