@@ -186,6 +186,16 @@ Test(attach, a_jvm_that_started_with_the_agent_can_be_detached)
     assert_leak_is_traced(jvm, attach(pid_of(jvm), "file=again.ttrace"), 2);
 }
 
+Test(attach, a_user_without_privileges_traces_their_own_jvm)
+{
+    args_t user = as_user(own_user());
+    struct process *jvm = tenant((struct java){.prefix = user});
+    const char *trace =
+        trace_named_in(run_ok(JOIN(user, ARGS(tool_path(), "attach", pid_of(jvm), "file=t"))));
+    assert_leak_is_traced(jvm, trace, 2);
+    run_ok(JOIN(user, ARGS(tool_path(), "detach", pid_of(jvm))));
+}
+
 Test(attach, root_traces_another_users_jvm_with_an_agent_that_user_cannot_read)
 {
     uid_t user = own_user();

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define LABEL_KNOWN_BYTES 12
+#define MAGIC_AFTER_CRLF "\r\n\x0b" FORMAT_MAGIC
 
 static const struct {
     const char *opening, *description;
@@ -35,6 +36,9 @@ const char *foreign_describe(const uint8_t *head, size_t bytes)
     if (opens_with(head, bytes, ZSTD_MAGIC) &&
         memmem(head + 1, bytes - 1, blank.opening, LABEL_KNOWN_BYTES))
         return "is a trace that was compressed again; run 'zstd -d' on it first";
+    if (memmem(head, bytes, MAGIC_AFTER_CRLF, strlen(MAGIC_AFTER_CRLF)))
+        return "is a trace whose line ends were converted on the way; copy it again as bytes, "
+               "without the -t of 'kubectl exec' or 'docker exec'";
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (opens_with(head, bytes, kinds[i].opening))
             return kinds[i].description;

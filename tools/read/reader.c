@@ -15,6 +15,9 @@
 #define UNPACKED_MAX_BYTES (64U << 20)
 /* Each frame that fails costs up to a frame's work, however short it is. */
 #define MAX_FAILED_FRAMES 20000
+/* Past the first few megabytes, contents are far less than this many times the input. */
+#define MAX_EXPANSION 1000
+#define FREE_CONTENT_BYTES (8U << 20)
 
 struct reader {
     struct input *input;
@@ -23,7 +26,8 @@ struct reader {
     uint8_t head[FOREIGN_HEAD_BYTES]; /* the input's first bytes */
     size_t head_bytes;
     bool recognised, exited, at_end;
-    uint32_t failed_frames;
+    uint32_t failed_frames; /* in a row */
+    uint64_t content_bytes;
     uint64_t offset;   /* of buffer[start] in the input */
     size_t start, end; /* what is unread in the buffer */
     uint8_t buffer[2 * (PACKED_MAX_BYTES + READ_BYTES)];
@@ -113,6 +117,8 @@ static const pb_trace *unpack_frame(struct reader *reader, const uint8_t *at, si
     if (!trace || !(trace->n_event || !strcmp(trace->magic, FORMAT_MAGIC)))
         return NULL;
     reader->recognised = true;
+    reader->failed_frames = 0;
+    reader->content_bytes += content_bytes;
     return trace;
 }
 
@@ -172,7 +178,9 @@ static bool is_hopeless(const struct reader *reader, struct text *error)
                      ? "is a gzip file that is damaged or cut before any part of a trace"
                      : foreign_describe_unknown(reader->head, reader->head_bytes));
     else if (reader->failed_frames > MAX_FAILED_FRAMES)
-        text_add(error, "has more than %d damaged frames; gave up", MAX_FAILED_FRAMES);
+        text_add(error, "has more than %d damaged frames in a row", MAX_FAILED_FRAMES);
+    else if (reader->content_bytes > FREE_CONTENT_BYTES + MAX_EXPANSION * reader->offset)
+        text_add(error, "expands to over %d times its size, which no trace does", MAX_EXPANSION);
     return error->length > 0;
 }
 

@@ -141,6 +141,7 @@ Test(reader, what_is_not_a_trace_is_named)
     assert_refused(shell("zstd -dc small"), "decompressed trace");
     assert_refused(shell("zstd -c small"), "run 'zstd -d'");
     assert_refused(shell("zstd -c large"), "run 'zstd -d'");
+    assert_refused(shell("sed 's/$/\\r/' small"), "line ends were converted");
     assert_refused(shell("printf 'FLR\\0\\0\\2'"), "Flight Recorder");
 }
 
@@ -174,6 +175,24 @@ Test(reader, absurd_sizes_are_not_believed)
     const struct trace trace = read_file(sample_save(sample, "t"));
     cr_assert_eq(trace.model->live, 1);
     cr_assert_eq(trace.skipped_bytes, sizeof claims);
+}
+
+Test(reader, a_small_file_of_millions_of_steps_is_refused)
+{
+    static uint8_t types[FRAME_MAX_BYTES - 64];
+    static uint8_t contents[FRAME_MAX_BYTES];
+    memset(types, STEP(CPU), sizeof types);
+    pb_steps steps = PB_INIT(STEPS);
+    steps.type = (ProtobufCBinaryData){sizeof types, types};
+    pb_event event = event_of(&steps, 0);
+    pb_trace trace = PB_INIT(TRACE);
+    trace.n_event = 1;
+    trace.event = (pb_event *[]){&event};
+    size_t size_bytes = threadtrace__trace__pack(&trace, contents);
+    struct sample *sample = sample_begin(1);
+    for (int i = 0; i < 100; i++)
+        sample_add_frame(sample, contents, size_bytes);
+    assert_refused(sample_save(sample, "t"), "expands to over 1000 times");
 }
 
 Test(reader, runs_that_follow_each_other_are_kept_apart)
