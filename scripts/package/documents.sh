@@ -6,6 +6,8 @@ manual_page() {
     {
         printf '# NAME\n\nthreadtrace - %s\n\n' \
             "$(sed -n 's/^Description: //p' "$root/scripts/package/control")"
+        printf '# SYNOPSIS\n\n**threadtrace** *VERB* [*OPTIONS*] ...\n\n'
+        printf '**java** -agentpath:*PREFIX*/lib/libthreadtrace.so[=*OPTIONS*] ...\n'
         sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g; s/^# .*/\n\U&/' "$root"/docs/{verbs,options}.md
         printf '\n# SEE ALSO\n\nThe whole manual is in share/doc/threadtrace.\n'
     } | lowdown -s -t man --out-no-smarty \
