@@ -6,21 +6,20 @@ const SERIES_COLORS = ["#5b9bd5", "#6cc08b", "#b08fd8", "#e8c352", "#62c4c8", "#
 const CULPRIT_COLOR = "#f0835d";
 const OTHER_COLOR = "#b3bac6";
 
-// Characters that are invisible or reorder text become escapes, as in the text report.
-function visible(key, value) {
-    if (typeof value !== "string") return value;
-    return value.replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) =>
-        character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+// The JSON has escapes for characters that are invisible or reorder text. They stay escapes, as in
+// the text report.
+function keepEscapes(json) {
+    return json.replace(/\\(u003c|["\\])|\\/g, (escape, harmless) => (harmless ? escape : "\\\\"));
 }
 
 // The JSON report, and what render/html.c adds to it. Stacks, threads and series get their sites.
 function readData() {
-    const data = JSON.parse(document.getElementById("data").textContent, visible);
+    const data = JSON.parse(keepEscapes(document.getElementById("data").textContent));
     for (const site of data.sites)
         Object.assign(site, { stacks: [], threads: [], color: OTHER_COLOR });
     data.culprit = data.sites.find((site) => site.label === data.verdict.culprit);
     for (const stack of data.stacks) {
-        stack.site = data.sites[stack.rank] ?? { label: "smaller stacks", color: OTHER_COLOR, stacks: [] };
+        stack.site = data.sites[stack.rank] ?? { label: "other stacks", color: OTHER_COLOR, stacks: [] };
         stack.site.stacks.push(stack);
     }
     for (const thread of data.threads) data.sites[thread.rank].threads.push(thread);

@@ -92,8 +92,7 @@ function drawTimeline() {
     const { width } = svg.node().getBoundingClientRect();
     const peak = d3.max(times_us, (time, i) => d3.sum(series, (one) => one.live[i]));
     const ceiling = limit?.threads <= LIMIT_MAX_FACTOR * peak ? limit.threads : 0;
-    const moments = [...times_us, ...failures.map((failure) => failure.last_us)];
-    const x = d3.scaleUtc(d3.extent(moments, clockTime), [CHART.left, width - CHART.right]);
+    const x = d3.scaleUtc(d3.extent(times_us, clockTime), [CHART.left, width - CHART.right]);
     const y = d3.scaleLinear([0, 1.08 * Math.max(peak, ceiling, 1)],
         [CHART.height - CHART.bottom, CHART.top]);
     drawAxes(svg, x, y, width);
@@ -103,7 +102,16 @@ function drawTimeline() {
     followPointer(svg, x, y, data.timeline);
 }
 
+// The latest failures may come less than a step after the last point. Carry that point on to them.
+function reachLastFailure({ times_us, series, failures }) {
+    const last_us = d3.max(failures, (failure) => failure.last_us);
+    if (!(last_us > d3.max(times_us))) return;
+    times_us.push(last_us);
+    for (const { live } of series) live.push(live[live.length - 1]);
+}
+
 function showTimeline() {
+    reachLastFailure(data.timeline);
     d3.select("#zone").text(`Times are in ${data.zone.name}`);
     const entries = d3.select("#legend").selectAll("button")
         .data(data.timeline.series.map((one) => one.site)).join("button")
