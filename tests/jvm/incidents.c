@@ -144,7 +144,7 @@ TestOnEachJdk(incidents, a_cached_pool_on_a_slow_backend_is_pool_growth)
 
 Test(incidents, a_set_left_by_each_redeploy_is_a_leak_in_steps)
 {
-    struct outcome outcome = play_to_limit(DEFAULT_JDK, "redeploy", "300");
+    struct outcome outcome = play_to_limit(DEFAULT_JDK, "redeploy", "150");
     assert_blames(&outcome, "leak", "redeploy");
     cr_assert_str_eq(json_text_at(outcome.report, "sites.0.trend"), "stepwise-leak");
 }

@@ -48,8 +48,7 @@ static void print_sites(const struct page *page, const json_t *summary)
                 count_words(fleet_count(site, "pools")).text,
                 count_words(fleet_count(site, "instances")).text, count_words(affected).text,
                 count_words(fleet_count(site, "most_live")).text);
-        page_paragraph(page, "", INDENT, affected ? INK_ALARM : INK_PLAIN, "%s, \"%s\"",
-                       text_at(site, "label"), text_at(site, "name"));
+        page_site(page, INDENT, affected, text_at(site, "label"), text_at(site, "name"));
     }
     uint64_t hidden = fleet_count(summary, "site_count") - json_array_size(sites);
     if (hidden)

@@ -103,6 +103,13 @@ void page_paragraph(const struct page *page, const char *lead, int indent, enum 
     free(raw);
 }
 
+void page_site(const struct page *page, int indent, bool blamed, const char *label,
+               const char *name)
+{
+    page_paragraph(page, "", indent, blamed ? INK_ALARM : INK_PLAIN, *name ? "%s, \"%s\"" : "%s%s",
+                   label, name);
+}
+
 void page_heading(const struct page *page, const char *format, ...)
 {
     char line[PAGE_COLUMNS + 1];

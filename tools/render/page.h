@@ -32,6 +32,10 @@ struct page page_open(FILE *out);
 void page_paragraph(const struct page *page, const char *lead, int indent, enum ink ink,
                     const char *format, ...) __attribute__((format(printf, 5, 6)));
 
+/* A site's label, and the name of its threads unless that is empty. */
+void page_site(const struct page *page, int indent, bool blamed, const char *label,
+               const char *name);
+
 /* An empty line, then a line of ASCII in bold. */
 void page_heading(const struct page *page, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -65,10 +65,9 @@ static void print_site(const struct page *page, const struct diagnosis *diagnosi
     print_spark(page, diagnosis, site);
     fprintf(page->out, " %s\n",
             site->trend == TREND_STEPWISE_LEAK ? "step leak" : trend_name(site->trend));
-    bool named = *site->name_pattern && origin_has_stacks(site->origin) && !kind_is_jvm(site->kind);
-    page_paragraph(page, "", SITE_INDENT, site == diagnosis->culprit ? INK_ALARM : INK_PLAIN,
-                   "%s%s%s%s", site->label, named ? ", \"" : "", named ? site->name_pattern : "",
-                   named ? "\"" : "");
+    bool named = origin_has_stacks(site->origin) && !kind_is_jvm(site->kind);
+    page_site(page, SITE_INDENT, site == diagnosis->culprit, site->label,
+              named ? site->name_pattern : "");
 }
 
 /* The JVM's own few threads are one line, so that they do not crowd out the program's. */

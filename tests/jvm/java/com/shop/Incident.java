@@ -58,10 +58,13 @@ public final class Incident {
         }
     }
 
-    public static void redeploy() {
+    /** Runs for much longer than it takes to start, however busy the machine is. */
+    public static void redeploy() throws InterruptedException {
+        long began = System.nanoTime();
         ThreadPoolExecutor workers = (ThreadPoolExecutor) Executors.newFixedThreadPool(16);
         kept.add(workers);
         workers.prestartAllCoreThreads(); // redeploy
+        Thread.sleep((System.nanoTime() - began) / 1_000_000 * 10);
     }
 
     public static void poolByCores() {
