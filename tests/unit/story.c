@@ -207,7 +207,7 @@ uint32_t story_start(struct cast cast, uint32_t count, uint64_t gap_us)
     uint32_t first = last_tid + 1;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t in_pool = cast.pool_size ? i % cast.pool_size : i;
-        last_pool += !in_pool;
+        last_pool += !in_pool && !cast.same_pool;
         start_one(&cast, role, in_pool + 1);
         story_wait(gap_us);
     }

@@ -21,6 +21,7 @@ struct cast {
     const char *pool_class;
     uint32_t pool_max;
     uint32_t pool_size; /* threads before the next pool begins; 0 for one pool, if it has a class */
+    bool same_pool;     /* they join the latest pool */
     uint32_t flags;
     bool no_java; /* it has only the kernel's name */
 };

@@ -103,6 +103,7 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
         growth->steps = pauses + 1;
         growth->step_threads = (count - in_first_step + pauses / 2) / pauses;
     }
+    growth->even = __builtin_popcount(busy_slices) > SLICES / 2;
     growth->sustained = __builtin_popcount(busy_slices) >= MIN_BUSY_SLICES && late >= count / 6 &&
                         growth->span_us >= MIN_SUSTAINED_US &&
                         (growth->steps || growth->span_us >= count * MIN_SUSTAINED_GAP_US);

@@ -14,6 +14,7 @@ struct growth {
     uint32_t steps; /* bursts with pauses between them; 0 if it did not grow that way */
     uint64_t step_threads;
     bool sustained; /* over time and without slowing, not in one burst */
+    bool even;      /* in most parts of its span */
     bool rising;    /* the threads add to what was there, and the site is at its peak */
     double per_minute;
 };

@@ -110,7 +110,8 @@ static enum trend trend_of_one_pool(const struct evidence *evidence, uint64_t wo
     if (!site->pool_max)
         enough = HUGE_POOL;
     bool blamed = evidence->pressed && site->pool_max && workers * 3 >= evidence->others_live;
-    if (workers >= enough && (blamed || keeps_growing(evidence)))
+    /* A healthy cached pool adds a few workers whenever the machine stalls. */
+    if (workers >= enough && (blamed || (keeps_growing(evidence) && evidence->growth.even)))
         return TREND_POOL_GROWTH;
     return undecided(evidence);
 }
@@ -207,7 +208,9 @@ static enum trend trend_by_sort(const struct diagnosis *diagnosis, const struct 
     bool one_pool = site->largest_pool > 1 && group->in_largest_pool * 2ULL > site->live;
     if (one_pool && (repeats < LEAK_POOLS || pool_is_unbounded(site)))
         return trend_of_one_pool(evidence, site->largest_pool);
-    if (site->ended >= CHURN_ENDED && group->staying * 2ULL <= site->live) {
+    /* Some executors and timers end when they are collected, but none that is closed sits idle. */
+    bool abandoned = site->pools >= LEAK_POOLS && site->activity.idle * 2 > site->activity.sampled;
+    if (!abandoned && site->ended >= CHURN_ENDED && group->staying * 2ULL <= site->live) {
         group->undecided = site->live >= FEW_THREADS;
         return TREND_CHURN;
     }

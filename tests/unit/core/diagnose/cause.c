@@ -87,6 +87,19 @@ Test(cause, a_leak_on_one_call_in_ten_is_not_churn)
     assert_cause("leak");
 }
 
+Test(cause, idle_executors_that_only_the_collector_ends_are_a_leak_at_a_limit)
+{
+    struct cast cast = pools_at(EXPORT, 1, 1);
+    for (int collection = 0; collection < 5; collection++) {
+        uint32_t first = story_start(cast, 80, SECOND);
+        for (uint32_t i = 0; i < 80; i++)
+            story_end(first + i, false);
+    }
+    story_sample(story_start(cast, 100, SECOND), PARKED, EXECUTOR ".getTask:1");
+    story_fail(cast.origin);
+    assert_cause("leak");
+}
+
 Test(cause, redeploys_at_uneven_times_leak_in_steps)
 {
     struct cast cast = pools_at("com.shop.App.deploy:5", 20, 20);
@@ -312,6 +325,23 @@ Test(healthy, long_lived_connections_that_replace_each_other_among_short_ones)
             story_end(story_start(cast, 1, MILLISECOND), false);
     }
     assert_cause("none");
+}
+
+Test(healthy, a_cached_pool_that_grows_only_at_stalls)
+{
+    struct cast cast = pools_at(EXPORT, 0, INT32_MAX);
+    for (int stall = 0; stall < 5; stall++) {
+        story_wait(SECOND);
+        story_start(cast, 10, 100);
+        cast.same_pool = true;
+    }
+    assert_cause("none");
+}
+
+Test(cause, a_pool_that_keeps_growing_is_found_before_the_limit)
+{
+    story_start(pools_at(EXPORT, 0, INT32_MAX), 100, SECOND);
+    assert_cause("pool-growth");
 }
 
 Test(healthy, a_cached_pool_on_its_daily_rise)
