@@ -51,11 +51,11 @@ medians() {
 
 # cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the bare cost, ours, and the peer's.
 cpu_added() {
-    local round work=(Workload "$2" $((60 * $3)))
+    local round job=(Workload "$2" $((60 * $3)))
     use_jdk "$1"
     for ((round = 0; round < rounds; round++)); do
-        "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${work[@]}" \
-            -- "${java[@]}" "$agent=file=cpu.ttrace" "${work[@]}" -- "${java[@]}" "$4" "${work[@]}"
+        "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${job[@]}" \
+            -- "${java[@]}" "$agent=file=cpu.ttrace" "${job[@]}" -- "${java[@]}" "$4" "${job[@]}"
     done | medians
 }
 
