@@ -1,6 +1,7 @@
 #include "probes/ending.h"
 
 #include "probes/failure.h"
+#include "probes/process.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -35,6 +36,8 @@ void ending_record(Threadtrace__Exit__How how, int status)
     struct slot *slot = slot_current();
     if (slot)
         failure_settle(slot);
+    if (how == EXIT_HOW(FATAL))
+        process_record_stillborn();
     struct record_exit record = {{.time_ns = clock_now_ns()}, how, status, vm_death};
     recorder_put(RECORD_EXIT, &record, sizeof record, URGENCY_VITAL);
     recorder_sync(SYNC_PATIENT_MS);

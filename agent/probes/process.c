@@ -21,6 +21,7 @@ static const struct {
     {"ThreadStackSize", 8},
     {"VMThreadStackSize", 8},
     {"CompilerThreadStackSize", 8},
+    {"InitialHeapSize", 8},
     {"MaxHeapSize", 8},
     {"ReservedCodeCacheSize", 8},
     {"CompressedClassSpaceSize", 8},
@@ -108,10 +109,8 @@ pb_process *process_describe(const struct options *options, bool attached)
     return process;
 }
 
-void process_record_flags(void)
+static void record_with_flags(pb_process *process)
 {
-    pb_process *process = &described.process;
-    process->jvm_vendor = keep_property("java.vm.vendor"); /* not set yet at load, on some */
     process->flag = described.flag_list;
     process->n_flag = 0;
     for (size_t i = 0; i < COUNT_OF(wanted_flags); i++) {
@@ -126,4 +125,16 @@ void process_record_flags(void)
                                                    : AT(uint8_t, value);
     }
     recorder_put_event(process);
+}
+
+void process_record_flags(void)
+{
+    described.process.jvm_vendor = keep_property("java.vm.vendor"); /* unset at load, on some */
+    record_with_flags(&described.process);
+}
+
+void process_record_stillborn(void)
+{
+    if (!described.process.flag)
+        record_with_flags(&described.process);
 }

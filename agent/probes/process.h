@@ -9,3 +9,5 @@
 pb_process *process_describe(const struct options *options, bool attached);
 /* Records it again with the JVM's flags, which are final once the JVM is up. */
 void process_record_flags(void);
+/* Likewise if the JVM is ending and never came up, as its heap may be why. It calls no JVMTI. */
+void process_record_stillborn(void);

@@ -1,5 +1,6 @@
 # Installs what the tests need and builds them. Needs common.sh, debian.sh and conda.sh.
 # shellcheck shell=bash disable=SC2154
+. "$root/scripts/lib/guest.sh"
 
 install_node_packages() {
     local wanted
@@ -19,6 +20,7 @@ prepare_tests() {
     install_packages build test
     install_jdks
     install_node_packages
+    install_guest_kernel
     say "Building in $build_folder (at $SECONDS s)"
     configure_tests "$build_folder"
     build "$build_folder"

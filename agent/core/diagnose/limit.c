@@ -181,8 +181,13 @@ static void summarize_budget(struct limit_case *c, struct gauge *refused, struct
         text_add(out, "; the next stack needed %s", bytes_words(c->stack_bytes).text);
     else if (c->failure && budget_left(budget) > gone + c->unseen && budget_counts_tasks(budget))
         text_add(out, "; some tasks ended before it was read");
-    if (c->death)
-        text_add(out, "; %s", c->death);
+    if (c->death == DEATH_AT_START_UP)
+        text_add(out, "; the JVM could not start, as its heap and other areas need %s",
+                 bytes_words(case_start_up_bytes(c, budget)).text);
+    else if (c->death == DEATH_FATAL)
+        text_add(out, "; the JVM died of it, with no Java error");
+    else if (c->death == DEATH_KILLED)
+        text_add(out, "; at this limit the kernel kills the JVM, with no Java error");
 }
 
 static void summarize_stack_size(struct limit_case *c, struct gauge *refused, struct text *out)

@@ -14,6 +14,14 @@ enum limit {
     LIMIT_NONE,
 };
 
+/* How a limit ended a JVM that threw nothing. */
+enum death {
+    DEATH_NONE,
+    DEATH_AT_START_UP, /* it could not reserve its memory */
+    DEATH_FATAL,
+    DEATH_KILLED, /* or is about to be */
+};
+
 #define LIMIT_BIT(limit) (1U << (limit))
 #define SENTENCE_BYTES 1536
 
@@ -34,7 +42,7 @@ struct limit_case {
     const pb_budget *budget;        /* the one that refused, or NULL */
     uint64_t unseen;                /* its tasks that cannot be seen, known only by the refusal */
     uint32_t candidates, ruled_out; /* sets of LIMIT_BIT */
-    const char *death;              /* how a JVM that threw nothing ended, or NULL */
+    enum death death;
     const pb_holder *zombies;       /* the largest group, if zombies are the cause */
 };
 
@@ -57,5 +65,7 @@ uint64_t budget_held_by(const pb_budget *budget, uint32_t holder_type);
 const pb_holder *budget_largest_holder(const pb_budget *budget, uint32_t holder_type);
 /* Whether a library's thread-local storage is why the stack was refused. */
 bool case_blames_tls(const struct limit_case *c);
+/* What the JVM takes of a budget at once as it starts, for its heap, classes and code. */
+uint64_t case_start_up_bytes(const struct limit_case *c, const pb_budget *budget);
 /* The value of a JVM flag, or 0. */
 uint64_t case_flag(const struct limit_case *c, const char *name);

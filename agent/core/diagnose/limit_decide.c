@@ -210,11 +210,22 @@ static bool left_nothing_to_map(const struct limit_case *c, const pb_budget *bud
     return room(c, budget) <= PASSING_THREADS;
 }
 
-/* At start-up it reserves the whole heap at once, and a gigabyte for classes. */
-static bool leaves_no_room_to_start(const struct limit_case *c, const pb_budget *budget)
+uint64_t case_start_up_bytes(const struct limit_case *c, const pb_budget *budget)
 {
-    const char *heap = budget->type == BUDGET(RLIMIT_AS) ? "MaxHeapSize" : "InitialHeapSize";
-    return budget_in_bytes(budget) && budget_left(budget) < MAX(case_flag(c, heap), 1ULL << 30);
+    if (budget->type != BUDGET(RLIMIT_AS))
+        return budget_in_bytes(budget) ? case_flag(c, "InitialHeapSize") : 0;
+    return case_flag(c, "MaxHeapSize") + case_flag(c, "CompressedClassSpaceSize") +
+           case_flag(c, "ReservedCodeCacheSize");
+}
+
+static bool is_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
+{
+    return case_start_up_bytes(c, budget) > budget->max;
+}
+
+static bool may_be_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
+{
+    return case_start_up_bytes(c, budget) > budget_left(budget) || was_near(c, budget);
 }
 
 static bool jvm_came_up(const struct model *model)
@@ -227,23 +238,28 @@ static bool jvm_came_up(const struct model *model)
 
 static void decide_death(struct limit_case *c)
 {
-    const pb_budget *budget = tightest(c, MAPPING_LIMITS, left_nothing_to_map, NULL);
+    bool came_up = jvm_came_up(c->model);
+    const pb_budget *budget = came_up ? NULL : tightest(c, MAPPING_LIMITS, is_too_small_to_start, NULL);
+    c->death = budget ? DEATH_AT_START_UP : DEATH_FATAL;
+    if (!budget)
+        budget = tightest(c, MAPPING_LIMITS, left_nothing_to_map, NULL);
     if (budget) {
         blame(c, budget);
-        c->death = "the JVM died of it, with no Java error";
         return;
     }
-    budget_test *suspect = jvm_came_up(c->model) ? was_near : leaves_no_room_to_start;
+    c->death = DEATH_NONE;
+    budget_test *suspect = came_up ? was_near : may_be_too_small_to_start;
     if (tightest(c, MAPPING_LIMITS, suspect, &c->candidates))
         c->limit = LIMIT_UNKNOWN;
 }
 
-/* A kill leaves no record, so the last sample has to show memory full, or about to be. */
+/* A kill leaves no record, so the last sample has to show memory full, or about to be, with the
+ * threads that were started after it. */
 static bool was_out_of_memory(const struct limit_case *c, const pb_budget *budget)
 {
-    (void)c;
-    return budget_fullness(budget) >= 0.7 &&
-           minus(budget_left(budget), budget->rise) <= budget->max / 25;
+    uint64_t started = minus(c->model->live, c->limits->threads);
+    uint64_t left = minus(budget_left(budget), started * budget_thread_cost(budget, 0));
+    return left <= budget->max / 5 && minus(left, 2 * budget->rise) <= budget->max / 25;
 }
 
 /* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show a
@@ -271,7 +287,7 @@ static void decide_without_failure(struct limit_case *c)
     const pb_budget *budget = tightest(c, TASK_LIMITS | MAPPING_LIMITS, is_full_now, NULL);
     if (!budget && !exit) {
         budget = tightest(c, LIMIT_BIT(BUDGET(MEMORY)), was_out_of_memory, NULL);
-        c->death = budget ? "a JVM that vanished here was killed for it, with no Java error" : NULL;
+        c->death = budget ? DEATH_KILLED : DEATH_NONE;
     }
     if (budget)
         blame(c, budget);

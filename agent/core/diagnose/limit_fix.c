@@ -23,6 +23,8 @@ static uint64_t value_for(const struct limit_case *c, const pb_budget *budget)
     double cost = (double)budget_thread_cost(budget, c->stack_bytes);
     double used = (double)MAX(budget->used, c->failure ? budget->max : 0);
     double needed = (used + cost * (double)MAX(c->more_threads, 1)) * 1.3;
+    if (c->death == DEATH_AT_START_UP) /* its libraries, stacks and malloc arenas come on top */
+        needed = (double)case_start_up_bytes(c, budget) * 1.3 + 2048 * MIB;
     double least = (double)budget->max * (budget_in_bytes(budget) ? 1.5 : 2);
     return round_up((uint64_t)MIN(MAX(needed, least), 0x1p62));
 }
@@ -194,19 +196,13 @@ static void fix_next_limit(const struct limit_case *c, const pb_budget *budget, 
 static void suggest_savings(const struct limit_case *c, const pb_budget *budget, struct text *out)
 {
     uint64_t stacks_bytes = budget_held_by(budget, HOLDER(STACKS));
+    if (c->death == DEATH_AT_START_UP)
+        text_add(out, " Or lower -Xmx, -Xms and -XX:CompressedClassSpaceSize.");
     if (budget_held_by(budget, HOLDER(MALLOC_ARENAS)) > MAX(budget->max / 8, 128 * MIB))
         text_add(out, " MALLOC_ARENA_MAX=2 in the environment frees most of the malloc arenas.");
-    if (stacks_bytes <= budget->max / 8 && c->stack_bytes <= budget->max / 8)
-        return;
-    uint64_t deepest_bytes = 0;
-    for (uint32_t id = 0; id < c->model->origin_end; id++)
-        deepest_bytes = MAX(deepest_bytes, model_origin(c->model, id)->totals.deepest_bytes);
-    uint64_t safe_bytes = MAX(round_up(MIN(deepest_bytes, 1ULL << 40) * 2), MIB);
-    if (safe_bytes <= c->stack_bytes / 2)
-        text_add(
-            out, " Or keep the limit and start with -Xss%" PRIu64 "m: %s threads then fit.",
-            in_mib(safe_bytes),
-            count_words((stacks_bytes + budget_left(budget)) / (in_mib(safe_bytes) * MIB)).text);
+    if (c->stack_bytes > 3 * MIB && stacks_bytes + c->stack_bytes > budget->max / 8)
+        text_add(out, " Or keep the limit: with the default -Xss1m, about %s threads fit.",
+                 count_words((stacks_bytes + budget_left(budget)) / MIB).text);
 }
 
 static void fix_budget(const struct limit_case *c, const pb_budget *budget, struct text *out)

@@ -195,7 +195,10 @@ const pb_holder *budget_largest_holder(const pb_budget *budget, uint32_t holder_
 static void find_outside_cause(struct split *split)
 {
     bool zombies = split->zombies > split->others;
-    if (split->zombies + split->others > split->used / 2) {
+    if (split->c->death == DEATH_AT_START_UP) {
+        split->verdict->outside_cause = "mappings";
+        split->verdict->outside_summary = "the JVM's own memory does not fit, whatever its threads";
+    } else if (split->zombies + split->others > split->used / 2) {
         const pb_holder *largest =
             budget_largest_holder(split->budget, zombies ? HOLDER(ZOMBIES) : HOLDER(PROCESSES));
         char buffer[256];

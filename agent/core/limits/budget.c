@@ -28,7 +28,7 @@ uint64_t budget_thread_cost(const pb_budget *budget, uint64_t stack_bytes)
     if (budget->type == BUDGET(MAX_MAP_COUNT))
         return MAPPINGS_PER_THREAD;
     if (budget->type == BUDGET(MEMORY))
-        return RESIDENT_BYTES_PER_THREAD;
+        return MAX(budget->thread_bytes, RESIDENT_BYTES_PER_THREAD);
     return budget_in_bytes(budget) ? MAX(stack_bytes, 1) : 1;
 }
 

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The agent reads the limits well within this time of a failure. */
+#define REFUSAL_WINDOW_US 1000000U
+
 /* One cgroup on the way from the process's own to the top of the mount. */
 struct level {
     struct hierarchy *hierarchy;
@@ -47,7 +50,7 @@ static pb_refused read_refusals(struct limits_reader *reader, const char *folder
     uint64_t count = parse_number(procfs_read(&reader->procfs, folder, file), "max", NO_LIMIT);
     if (count == NO_LIMIT)
         return REFUSED(CANNOT_TELL);
-    if (trend_rise(trend, count, reader->now_us))
+    if (trend_rise(trend, count, reader->now_us, REFUSAL_WINDOW_US))
         return REFUSED(JUST_NOW);
     return count ? REFUSED(EARLIER) : REFUSED(NEVER);
 }
@@ -98,8 +101,7 @@ static void read_memory(struct limits_reader *reader, struct level *level)
             minus(used, minus(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
                               reader->status.threads * KERNEL_BYTES_PER_THREAD));
     struct slot *slot = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
-    if (slot)
-        slot->is.rise = trend_rise(level->trend, used, reader->now_us);
+    reader_note_growth(reader, slot, level->trend);
 }
 
 static void climb(struct limits_reader *reader, struct hierarchy *hierarchy,

@@ -67,20 +67,16 @@ static uint64_t commit_reserve_bytes(struct limits_reader *reader)
     return bytes;
 }
 
-/* A machine that others have filled is not this JVM's news, and the kernel would kill them first.
- */
+/* When others have filled the machine it is not this JVM's news: the kernel kills them first. */
 static void add_machine_memory(struct limits_reader *reader, uint64_t total_bytes,
                                uint64_t available_bytes)
 {
     if (available_bytes >= total_bytes)
         return;
     uint64_t used_bytes = total_bytes - available_bytes;
-    uint64_t rise_bytes = trend_rise(&reader->machine_memory, used_bytes, reader->now_us);
-    if (reader->status.unreclaimable_bytes < used_bytes / 2)
-        return;
-    struct slot *slot = reader_add(reader, BUDGET(MEMORY), used_bytes, total_bytes);
-    if (slot)
-        slot->is.rise = rise_bytes;
+    if (reader->status.unreclaimable_bytes >= used_bytes / 2)
+        reader_note_growth(reader, reader_add(reader, BUDGET(MEMORY), used_bytes, total_bytes),
+                           &reader->machine_memory);
 }
 
 static void read_memory_limits(struct limits_reader *reader)

@@ -1,10 +1,16 @@
 #include "core/base/clock.h"
+#include "core/limits/budget.h"
 #include "core/limits/reader.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
-#define TREND_WINDOW_US 1000000U
+#define MEMORY_WINDOW_US 250000U
+/* The memory of a thread is learnt from this many at a time. More than a huge page or two for each
+ * is the heap's growth. */
+#define LEARNING_THREADS 8U
+#define MAX_THREAD_BYTES (4U << 20)
 /* A long count takes at most one part in so many of a core. */
 #define PACE_WHEN_CHANGED 200U
 #define PACE_WHEN_STILL 200000U
@@ -48,11 +54,34 @@ struct slot *reader_find(struct limits_reader *reader, uint32_t type)
     return NULL;
 }
 
-uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us)
+uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us, uint64_t window_us)
 {
-    if (!trend->newer_us || now_us - trend->newer_us >= TREND_WINDOW_US)
+    if (!trend->newer_us || now_us - trend->newer_us >= window_us)
         *trend = (struct trend){.older = trend->newer, .newer = value, .newer_us = now_us};
     return value > trend->older ? value - trend->older : 0;
+}
+
+void reader_note_growth(struct limits_reader *reader, struct slot *slot, struct trend *trend)
+{
+    if (!slot)
+        return;
+    if (!trend->newer_us)
+        trend->newer = slot->is.used; /* what is there at first has not risen */
+    slot->is.rise = trend_rise(trend, slot->is.used, reader->now_us, MEMORY_WINDOW_US);
+    slot->is.thread_bytes = reader->resident.each_bytes;
+}
+
+static void learn_thread_bytes(struct limits_reader *reader)
+{
+    const struct process_status *status = &reader->status;
+    uint64_t added = minus(status->threads, reader->resident.threads);
+    if (added && added < LEARNING_THREADS)
+        return;
+    if (added && reader->resident.threads > LEARNING_THREADS) /* the JVM's own came with a heap */
+        reader->resident.each_bytes =
+            MIN(minus(status->unreclaimable_bytes, reader->resident.bytes) / added, MAX_THREAD_BYTES);
+    reader->resident.threads = status->threads;
+    reader->resident.bytes = status->unreclaimable_bytes;
 }
 
 bool pace_allows(const struct pace *pace, uint64_t now_us, bool changed)
@@ -81,6 +110,7 @@ const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail de
     if (!parse_status(procfs_read(&reader->procfs, reader->process, "status"), &reader->status))
         return &reader->limits;
 
+    learn_thread_bytes(reader);
     /* The counters come first, while they are still as they were at a failure. */
     survey_surroundings(reader);
     read_process_limits(reader);

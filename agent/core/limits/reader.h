@@ -72,6 +72,9 @@ struct limits_reader {
         struct pace pace;
         uint64_t count, threads, size_bytes;
     } mappings;
+    struct {
+        uint64_t threads, bytes, each_bytes;
+    } resident;
 };
 
 /* Adds a budget to this reading. Returns NULL if `max` is NO_LIMIT. */
@@ -79,7 +82,10 @@ struct slot *reader_add(struct limits_reader *reader, uint32_t type, uint64_t us
 /* The first budget of this type, or NULL. */
 struct slot *reader_find(struct limits_reader *reader, uint32_t type);
 
-uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us);
+/* How much the value has risen in between one and two windows, or since the reading before. */
+uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us, uint64_t window_us);
+/* Fills in how a MEMORY budget is growing. */
+void reader_note_growth(struct limits_reader *reader, struct slot *slot, struct trend *trend);
 /* Whether enough time has passed to spend that cost again. */
 bool pace_allows(const struct pace *pace, uint64_t now_us, bool changed);
 
