@@ -106,6 +106,8 @@ static void gather(struct limit_case *c, bool at_failure)
                          ? c->failure->asked_bytes + c->failure->guard_bytes
                          : latest_stack_bytes(model);
     c->ended = c->failure && c->limits->threads ? threads_not_in_limits(c) : 0;
+    model_for_each_thread (model, thread)
+        c->came_up |= thread->is.kind == KIND(JAVA) || thread->is.java_id;
     c->budgets = case_alloc(c, MAX_GAUGES * sizeof *c->budgets);
     if (!c->budgets)
         return;

@@ -37,13 +37,14 @@ struct limit_case {
     uint64_t stack_bytes; /* of the thread that failed, else of the latest */
     uint64_t ended;       /* threads that were there at the failure, but not in `limits` */
     uint64_t more_threads;
+    bool came_up; /* the JVM got as far as running Java */
 
     uint32_t limit;                 /* an enum limit or a type of budget */
     const pb_budget *budget;        /* the one that refused, or NULL */
     uint64_t unseen;                /* its tasks that cannot be seen, known only by the refusal */
     uint32_t candidates, ruled_out; /* sets of LIMIT_BIT */
     enum death death;
-    const pb_holder *zombies;       /* the largest group, if zombies are the cause */
+    const pb_holder *zombies; /* the largest group, if zombies are the cause */
 };
 
 /* In the order in which they run. */

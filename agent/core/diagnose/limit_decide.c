@@ -94,7 +94,9 @@ static bool was_counted(const struct limit_case *c, const pb_budget *budget)
         return false;
     if (budget->refused == REFUSED(JUST_NOW))
         return true;
-    return c->limits->cgroups_hidden ? room(c, budget) <= c->ended + 1 : is_half_full(c, budget);
+    if (!c->limits->cgroups_hidden)
+        return is_half_full(c, budget);
+    return room(c, budget) <= c->ended + 1 || (budget->has_been_full && was_near(c, budget));
 }
 
 static bool unseen_tasks_could_fill(const struct limit_case *c, const pb_budget *budget)
@@ -220,7 +222,8 @@ uint64_t case_start_up_bytes(const struct limit_case *c, const pb_budget *budget
 
 static bool is_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
 {
-    return case_start_up_bytes(c, budget) > budget->max;
+    uint64_t taken = budget->n_holder ? budget_held_by(budget, HOLDER(ANONYMOUS)) : budget->used;
+    return minus(case_start_up_bytes(c, budget), taken) > budget_left(budget);
 }
 
 static bool may_be_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
@@ -228,18 +231,10 @@ static bool may_be_too_small_to_start(const struct limit_case *c, const pb_budge
     return case_start_up_bytes(c, budget) > budget_left(budget) || was_near(c, budget);
 }
 
-static bool jvm_came_up(const struct model *model)
-{
-    model_for_each_thread (model, thread)
-        if (thread->is.java_id)
-            return true;
-    return false;
-}
-
 static void decide_death(struct limit_case *c)
 {
-    bool came_up = jvm_came_up(c->model);
-    const pb_budget *budget = came_up ? NULL : tightest(c, MAPPING_LIMITS, is_too_small_to_start, NULL);
+    const pb_budget *budget =
+        c->came_up ? NULL : tightest(c, MAPPING_LIMITS, is_too_small_to_start, NULL);
     c->death = budget ? DEATH_AT_START_UP : DEATH_FATAL;
     if (!budget)
         budget = tightest(c, MAPPING_LIMITS, left_nothing_to_map, NULL);
@@ -248,7 +243,7 @@ static void decide_death(struct limit_case *c)
         return;
     }
     c->death = DEATH_NONE;
-    budget_test *suspect = came_up ? was_near : may_be_too_small_to_start;
+    budget_test *suspect = c->came_up ? was_near : may_be_too_small_to_start;
     if (tightest(c, MAPPING_LIMITS, suspect, &c->candidates))
         c->limit = LIMIT_UNKNOWN;
 }

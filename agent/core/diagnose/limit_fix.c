@@ -7,6 +7,9 @@
 
 #define MIB (1ULL << 20)
 #define LARGEST_PID_MAX 4194304U
+/* A JVM that could not start has yet to make these, and its GC and compiler threads for each core.
+ */
+#define JVM_THREADS 48U
 
 /* Rounds up to a number with no more than two leading binary digits: 512, 768, 1024, 1536. */
 static uint64_t round_up(uint64_t value)
@@ -22,7 +25,8 @@ static uint64_t value_for(const struct limit_case *c, const pb_budget *budget)
 {
     double cost = (double)budget_thread_cost(budget, c->stack_bytes);
     double used = (double)MAX(budget->used, c->failure ? budget->max : 0);
-    double needed = (used + cost * (double)MAX(c->more_threads, 1)) * 1.3;
+    uint64_t own_threads = c->came_up ? 0 : JVM_THREADS + 3ULL * c->model->process->cpus;
+    double needed = (used + cost * (double)MAX(c->more_threads, own_threads + 1)) * 1.3;
     if (c->death == DEATH_AT_START_UP) /* its libraries, stacks and malloc arenas come on top */
         needed = (double)case_start_up_bytes(c, budget) * 1.3 + 2048 * MIB;
     double least = (double)budget->max * (budget_in_bytes(budget) ? 1.5 : 2);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #define MAX_HOLDERS 24U
+#define MANY_THREADS 64U
 
 /* The holders of one budget, and how its use divides. */
 struct split {
@@ -154,14 +155,20 @@ static void add_memory(struct split *split)
     }
 }
 
-/* The JVM reserves gigabytes however few threads it has, so a leak of threads can fill a limit on
- * memory while its stacks are far from half of it. */
+/* The JVM reserves gigabytes however few threads it has, and malloc arenas come with threads. So a
+ * leak of threads can fill a limit on memory while its stacks are far from half of it. */
 static bool other_mappings_hold_most(const struct split *split)
 {
     const pb_budget *budget = split->budget;
     if (budget_counts_tasks(budget) || (!budget->n_holder && budget->type != BUDGET(MEMORY)))
         return false;
-    return split->threads < split->used / (budget_in_bytes(budget) ? 8 : 2) ||
+    if (!budget_in_bytes(budget))
+        return split->threads < split->used / 2;
+    uint64_t rival_bytes = split->used;
+    if (budget->type != BUDGET(MEMORY) && split->c->limits->threads >= MANY_THREADS)
+        rival_bytes = minus(rival_bytes, case_start_up_bytes(split->c, budget) +
+                                             budget_held_by(budget, HOLDER(MALLOC_ARENAS)));
+    return split->threads < rival_bytes / 8 ||
            budget_held_by(budget, HOLDER(FILES)) > split->used / 2;
 }
 

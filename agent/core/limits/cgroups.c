@@ -69,7 +69,9 @@ static void read_pids(struct limits_reader *reader, struct level *level)
         return;
     if (reader->counts_at_limit)
         slot->is.refused = read_refusals(reader, level->folder, "pids.events.local", level->trend);
-    if (reader->full && procfs_number(procfs, level->folder, "pids.peak", NO_LIMIT) < max)
+    uint64_t peak = reader->full ? procfs_number(procfs, level->folder, "pids.peak", 0) : 0;
+    slot->is.has_been_full = peak && peak >= max;
+    if (peak && peak < max)
         slot->is.refused = REFUSED(NEVER);
 }
 

@@ -78,8 +78,8 @@ static void learn_thread_bytes(struct limits_reader *reader)
     if (added && added < LEARNING_THREADS)
         return;
     if (added && reader->resident.threads > LEARNING_THREADS) /* the JVM's own came with a heap */
-        reader->resident.each_bytes =
-            MIN(minus(status->unreclaimable_bytes, reader->resident.bytes) / added, MAX_THREAD_BYTES);
+        reader->resident.each_bytes = MIN(
+            minus(status->unreclaimable_bytes, reader->resident.bytes) / added, MAX_THREAD_BYTES);
     reader->resident.threads = status->threads;
     reader->resident.bytes = status->unreclaimable_bytes;
 }

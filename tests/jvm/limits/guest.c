@@ -2,7 +2,6 @@
  * slow, so one boot runs all of guest/scenarios.sh and one test judges what they left. */
 #include "verdict.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static void make_initramfs(void)
@@ -38,12 +37,12 @@ static void run_guest(void)
         format("console=ttyS0 quiet panic=-1 mitigations=off threadtrace.guest folder=%s",
                scratch_folder()),
         "-virtfs", "local,mount_tag=host,path=/,security_model=none,readonly=on,multidevs=remap",
-        "-virtfs", format("local,mount_tag=scratch,path=%s,security_model=none", scratch_folder())));
+        "-virtfs",
+        format("local,mount_tag=scratch,path=%s,security_model=none", scratch_folder())));
     /* Each wait has its own patience. */
     while (!strstr(process_wait_line(guest, "scenario"), "all scenarios ran"))
         continue;
     process_succeed(guest);
-    if (getenv("KEEP")) { puts(guest->out); run_ok(ARGS("cp","-rT",".",getenv("KEEP"))); }
 }
 
 static const char *left_by(const char *scenario, const char *extension)

@@ -26,7 +26,8 @@ TestOnEachJdk(memory_limits, a_large_xss_meets_ulimit_v)
 
 Test(memory_limits, rlimit_data_is_named)
 {
-    struct process *jvm = fill_start(0, under("data", 1024 * MIB), NULL, ARGS("stack=33554432", "leak"));
+    struct process *jvm =
+        fill_start(0, under("data", 1024 * MIB), NULL, ARGS("stack=33554432", "leak"));
     json_t *report = assert_traced_limit(jvm, "rlimit-data");
     cr_assert_eq(json_int_at(report, "verdict.max"), 1024 * MIB);
     assert_contains(verdict_of(report), "ulimit -d");
@@ -42,7 +43,8 @@ Test(memory_limits, address_space_is_told_from_a_task_limit_that_is_nearly_full)
 Test(memory_limits, the_verdict_is_written_when_no_address_space_is_left)
 {
     args_t steps = ARGS("stack=262144", "leak");
-    process_finish(fill_start(0, under("as", 1024 * MIB), NULL, steps));
+    struct process *jvm = process_finish(fill_start(0, under("as", 1024 * MIB), NULL, steps));
+    assert_contains(jvm->err, "Limit    RLIMIT_AS");
     json_t *report = assert_limit(report_of(trace_path()), "rlimit-as");
     cr_assert_geq(json_int_at(report, "verdict.used"), 1022 * MIB);
     assert_cause(report, "leak");
@@ -55,6 +57,24 @@ Test(memory_limits, a_heap_that_does_not_fit_at_start_up_points_to_ulimit_v)
     assert_limit(report_of(trace_path()), "rlimit-as");
 }
 
+Test(memory_limits, class_space_that_does_not_fit_beside_the_heap_points_to_ulimit_v)
+{
+    args_t flags = ARGS("-Xmx512m", "-XX:CompressedClassSpaceSize=1g");
+    struct process *jvm =
+        process_finish(fill_start(0, under("as", 1700 * MIB), flags, ARGS("wait")));
+    assert_lacks(jvm->out, "waiting");
+    assert_cause(assert_limit(report_of(trace_path()), "rlimit-as"), "mappings");
+}
+
+Test(memory_limits, a_leak_is_the_cause_though_the_heap_reserves_more_than_its_stacks)
+{
+    struct process *jvm = fill_start(0, under("as", 3840 * MIB), ARGS("-Xmx3g"), ARGS("leak"));
+    process_finish(jvm);
+    json_t *report = assert_limit(report_of(trace_path()), "rlimit-as");
+    cr_assert_lt(held_by(report, "thread stacks"), 480 * MIB);
+    assert_cause(report, "leak");
+}
+
 /* Whether the stack or its guard page meets the limit is chance, and the second is fatal. */
 static void assert_mapped_files_are_blamed(int jdk, const char *spare)
 {
@@ -62,7 +82,7 @@ static void assert_mapped_files_are_blamed(int jdk, const char *spare)
     struct process *jvm = fill_start(jdk, NULL, NULL, ARGS(spare, "leak=1000"));
     process_finish(jvm);
     json_t *report = assert_limit(report_of(trace_path()), "max-map-count");
-    assert_contains(jvm->err, "vm.max_map_count");
+    assert_contains(jvm->err, "Limit    vm.max_map_count");
     assert_cause(report, "mappings");
     cr_assert_eq(json_int_at(report, "verdict.max"), max);
     cr_assert_geq(held_by(report, scratch_path("segment.index")), max - 1000);
@@ -120,8 +140,7 @@ Test(environment, static_tls_overflows_the_process_reapers_stack)
 
 TestOnEachJdk(environment, a_filter_that_refuses_clone3_kills_the_jvm_at_start_up)
 {
-    struct process *jvm =
-        fill_start(jdk, ARGS(native_path("refuse_clone3")), NULL, ARGS("wait"));
+    struct process *jvm = fill_start(jdk, ARGS(native_path("refuse_clone3")), NULL, ARGS("wait"));
     assert_cause(assert_traced_limit(jvm, "seccomp"), "environment");
     assert_lacks(jvm->out, "waiting");
 }

@@ -8,6 +8,16 @@ static const char *name_of(const char *cgroup)
     return strrchr(cgroup, '/');
 }
 
+/* Runs the command that the report gives for the test's own cgroup. */
+static void apply_fix(json_t *report)
+{
+    const char *command = strstr(verdict_of(report), "`echo ");
+    cr_assert(command, "%s", verdict_of(report));
+    const char *line = format("%.*s", (int)strcspn(command + 1, "`"), command + 1);
+    assert_contains(line, "/threadtrace-test-");
+    run_ok(ARGS("sh", "-c", line));
+}
+
 TestOnEachJdk(task_limits, rlimit_nproc_is_named)
 {
     struct process *jvm = fill_start(jdk, as_user_with_nproc(own_user(), 60), NULL, ARGS("leak"));
@@ -28,9 +38,7 @@ Test(task_limits, a_cgroup_is_named_and_its_fix_works)
     assert_full(report, 60);
     cr_assert_str_eq(json_text_at(report, "verdict.where"), name_of(cgroup));
 
-    const char *command = strstr(verdict_of(report), "`echo ");
-    cr_assert(command, "%s", verdict_of(report));
-    run_ok(ARGS("sh", "-c", format("%.*s", (int)strcspn(command + 1, "`"), command + 1)));
+    apply_fix(report);
     cr_assert_eq(count_of(process_succeed(jvm)->out, "refused"), 1);
 }
 
@@ -117,12 +125,22 @@ Test(task_limits, a_containers_own_limit_is_named_from_inside)
     assert_contains(jvm->err, "--pids-limit");
 }
 
-Test(task_limits, a_limit_too_low_to_start_is_named)
+Test(task_limits, a_containers_own_limit_is_named_while_threads_keep_ending)
 {
-    struct process *jvm = fill_start(0, in_cgroup(own_cgroup(NULL, 5)), NULL, ARGS("wait"));
+    assert_traced_limit(fill_start(0, in_container(4096, 30), NULL, ARGS("churn")), "cgroup-pids");
+}
+
+Test(task_limits, a_limit_too_low_to_start_gets_a_value_that_will_do)
+{
+    const char *cgroup = own_cgroup(NULL, 3);
+    struct process *jvm = fill_start(0, in_cgroup(cgroup), NULL, ARGS("wait"));
     json_t *report = assert_traced_limit(jvm, "cgroup-pids");
     assert_lacks(jvm->out, "waiting");
     assert_cause(report, "limit-too-low");
+
+    apply_fix(report);
+    jvm = process_succeed(fill_start(0, in_cgroup(cgroup), NULL, ARGS("wait")));
+    cr_assert_str_empty(jvm->err);
 }
 
 #define ORPHANS "shell=for i in $(seq 70); do (/bin/true &); done"

@@ -37,9 +37,9 @@ long long held_by(json_t *report, const char *part)
 {
     size_t i;
     json_t *holder;
-    json_array_foreach (json_at(report, "holders"), i, holder)
-        if (strstr(json_text_at(holder, "label"), part))
-            return json_int_at(holder, "amount");
+    json_array_foreach(json_at(report, "holders"), i,
+                       holder) if (strstr(json_text_at(holder, "label"),
+                                          part)) return json_int_at(holder, "amount");
     cr_assert_fail("no holder \"%s\" in %s", part, json_show(json_at(report, "holders")));
     return 0;
 }
@@ -70,6 +70,7 @@ args_t as_pid_one(void)
 
 void start_sleepers(args_t prefix, unsigned count)
 {
-    const char *script = format("for i in $(seq %u); do sleep 600 & done; echo asleep; wait", count);
+    const char *script =
+        format("for i in $(seq %u); do sleep 600 & done; echo asleep; wait", count);
     process_wait_line(process_start(JOIN(prefix, ARGS("sh", "-c", script))), "asleep");
 }

@@ -18,6 +18,14 @@ mount -t devtmpfs dev /host/dev
 mount -t sysfs sys /host/sys
 mount -t cgroup2 cgroup /host/sys/fs/cgroup
 
+# A /tmp that can be written, with links to what the host's holds.
+mkdir /host/dev/host-tmp
+mount -o rbind /host/tmp /host/dev/host-tmp
+mount -t tmpfs tmp /host/tmp
+for entry in /host/dev/host-tmp/*; do
+    ln -s "${entry#/host}" /host/tmp
+done
+
 PATH=/usr/sbin:/usr/bin:/sbin:/bin /bin/busybox chroot /host /bin/bash "$folder/scenarios.sh"
 sync
 poweroff -f

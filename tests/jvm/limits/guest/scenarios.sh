@@ -8,16 +8,22 @@ tool=${command[0]} agent=${command[1]} java=("${command[@]:2}")
 cgroups=/sys/fs/cgroup
 prefix=()
 
-# fill NAME STEP...: becomes a traced JVM, in $cgroup if that is set.
-fill() {
+# Becomes a JVM, in $cgroup if that is set.
+become_java() {
     [[ -z ${cgroup:-} ]] || echo "$BASHPID" >"$cgroups/$cgroup/cgroup.procs"
-    exec "${prefix[@]}" "${java[@]}" "-agentpath:$agent=file=$1.ttrace" Fill "${@:2}" 2>"$1.log"
+    exec "${prefix[@]}" "${java[@]}" "$@"
 }
 
-# No process can be started once the limit is full, so those for `inspect` and `attach` are there
-# beforehand. The JVM ends when they have, as that closes its input.
+# fill NAME STEP...
+fill() {
+    (become_java "-agentpath:$agent=file=$1.ttrace" Fill "${@:2}" 2>"$1.log")
+}
+
+# Runs it traced, and then again for `inspect` and `attach`. No process can be started once the
+# limit is full, so theirs are there beforehand. The JVM ends when they have closed its input.
 fill_and_inspect() {
-    fill "$@" wait </dev/input.fifo >/dev/output.fifo &
+    fill "$@"
+    become_java Fill "${@:2}" wait </dev/input.fifo >/dev/output.fifo &
     local jvm=$!
     {
         while read -r line && [[ $line != waiting ]]; do :; done
@@ -83,7 +89,7 @@ overcommit() {
 
 oom_kill() {
     make_cgroup small memory.max 64M
-    (cgroup=small fill oom_kill frames=4000 leak)
+    cgroup=small fill oom_kill frames=4000 leak
     echo $? >oom_kill.status
 }
 
@@ -94,7 +100,7 @@ cached() {
     echo 1 >/proc/sys/vm/drop_caches
     cat "${java[0]%/*/*}/lib/modules" >/dev/null
     cat "$cgroups/cached/memory.current" >cached.bytes
-    (fill cached leak=5 "shell=kill -9 \$PPID")
+    fill cached leak=5 "shell=kill -9 \$PPID"
 }
 
 mkfifo /dev/input.fifo /dev/output.fifo

@@ -10,9 +10,16 @@ static struct model *model;
 static pb_limits limits = PB_INIT(LIMITS);
 static pb_budget budgets[8], *budget_list[8];
 
+static void start_threads(uint32_t count)
+{
+    for (uint32_t tid = 1; tid <= count; tid++)
+        model_step(model, &(struct step){.type = STEP(START), .tid = tid, .kind = KIND(JAVA)});
+}
+
 static void begin(void)
 {
     model = model_create(16 * MIB);
+    start_threads(1);
     limits.threads = 50;
     limits.machine_tasks = 500;
     limits.budget = budget_list;
@@ -79,14 +86,6 @@ static struct limit_verdict assert_verdict(struct limit_verdict verdict, const c
     return verdict;
 }
 
-static void start_threads(uint32_t count)
-{
-    for (uint32_t tid = 1; tid <= count; tid++) {
-        model_step(model, &(struct step){.type = STEP(START), .tid = tid});
-        model_step(model, &(struct step){.type = STEP(BIND), .tid = tid, .java_id = tid, .name = ""});
-    }
-}
-
 static void die(void)
 {
     pb_exit exit = PB_INIT(EXIT);
@@ -108,7 +107,8 @@ Test(limit, threads_that_ended_before_the_reading_are_counted_back)
     limits.cgroups_hidden = true;
     add(BUDGET(RLIMIT_NPROC), 50, 101, "");
     add(BUDGET(CGROUP_PIDS), 50, 100, "/");
-    cr_assert_eq(assert_verdict(judge_failure(EAGAIN, EAGAIN), "cgroup-pids", "").refused.used, 100);
+    cr_assert_eq(assert_verdict(judge_failure(EAGAIN, EAGAIN), "cgroup-pids", "").refused.used,
+                 100);
 }
 
 Test(limit, two_limits_that_are_near_and_no_counter_give_candidates)
@@ -232,7 +232,8 @@ Test(limit, the_fix_is_in_the_terms_of_whatever_set_the_limit)
                     "systemctl set-property user-1000.slice TasksMax=1024");
     assert_contains(fix_for(MANAGER(SYSTEMD), pids, 512, "/user@1000.service/shop.service"),
                     "systemctl --user set-property shop.service");
-    assert_contains(fix_for(MANAGER(SHELL), BUDGET(RLIMIT_AS), 4096 * MIB, ""), "ulimit -v 6291456");
+    assert_contains(fix_for(MANAGER(SHELL), BUDGET(RLIMIT_AS), 4096 * MIB, ""),
+                    "ulimit -v 6291456");
     assert_contains(fix_for(MANAGER(KUBERNETES), BUDGET(MAX_MAP_COUNT), 65530, ""),
                     "vm.max_map_count=131072` on the node");
     assert_contains(fix_for(MANAGER(KUBERNETES), BUDGET(MEMORY), 1024 * MIB, "/"),
@@ -262,7 +263,8 @@ Test(limit, a_full_scratch_arena_is_reported)
     judge_failure(EAGAIN, EAGAIN);
     size_t refusals = 0;
     struct limit_verdict verdict;
-    for (size_t bytes = 1400; !limit_judge(model, true, 0, arena_create(bytes), &verdict); bytes += 16)
+    for (size_t bytes = 1400; !limit_judge(model, true, 0, arena_create(bytes), &verdict);
+         bytes += 16)
         refusals++;
     cr_assert_gt(refusals, 10);
     assert_contains(verdict.fix, "ulimit");
