@@ -56,7 +56,8 @@ Test(exports, the_page_of_a_leak_draws_the_limit_and_keeps_a_hostile_name_as_tex
     assert_contains(json_show(json_at(page, "chart.labels")), "rlimit-nproc: full at 1");
     cr_assert_eq(json_int_at(page, "chart.limits"), 1);
     cr_assert_geq(json_int_at(page, "chart.failures"), 1);
-    cr_assert_eq(json_int_at(page, "chart.areas"), json_array_size(json_at(page, "chart.legend")));
+    cr_assert_eq(json_int_at(page, "chart.areas"),
+                 (long long)json_array_size(json_at(page, "chart.legend")));
     assert_contains(json_text_at(page, "chart.tip"), "Gallery.startWorkers:");
     assert_contains(json_show(json_at(page, "table.frames")), "gallery.Gallery.startOddlyNamed(");
     cr_assert_str_eq(json_text_at(page, "table.threads.0"), HOSTILE_NAME);
@@ -110,7 +111,7 @@ Test(exports, chromium_draws_each_life_with_an_arrow_from_its_parent)
     assert_contains(file_read(events, NULL), "thread creation failed");
     json_t *found = in_browser(ARGS("devtools.js", events));
     json_t *threads = threads_of(trace_path());
-    cr_assert_eq(json_int_at(found, "lives"), json_array_size(threads));
+    cr_assert_eq(json_int_at(found, "lives"), (long long)json_array_size(threads));
     size_t children = 0;
     for (size_t i = 0; i < json_array_size(threads); i++) {
         json_t *thread = json_array_get(threads, i);
