@@ -24,7 +24,8 @@ struct limit_verdict {
     struct gauge refused; /* its `limit` may also be "unknown" or "none" */
     const char *summary;  /* one sentence: "cgroup pids.max: 1024 of 1024, set on /pod7f3" */
     /* "other-processes", "zombies", "mappings" or "environment" when the cause is not this
-     * process's threads, with a sentence on it; otherwise both are empty. */
+     * process's threads, otherwise empty. The sentence on it is also there when no limit was
+     * reached, for the fullest. */
     const char *outside_cause, *outside_summary;
     /* The setting to change, and a value. With "none" it is for the limit that `more_threads`
      * would pass, or else empty. */

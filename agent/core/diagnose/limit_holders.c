@@ -257,6 +257,10 @@ void limit_find_holders(struct limit_case *c, struct limit_verdict *verdict)
         add_memory(&split);
     qsort(verdict->holders, verdict->holder_count, sizeof *verdict->holders, larger_first);
     verdict->holders_in_bytes = budget_in_bytes(budget);
-    if (verdict->holder_count && (c->budget || c->limit == LIMIT_OUTSIDE))
+    if (verdict->holder_count)
         find_outside_cause(&split);
+    if (!c->budget && c->limit != LIMIT_OUTSIDE) { /* nothing was refused that it could explain */
+        verdict->outside_cause = "";
+        c->zombies = NULL;
+    }
 }

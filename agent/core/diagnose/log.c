@@ -57,5 +57,9 @@ void diagnosis_log_warning(const struct diagnosis *diagnosis, struct text *out)
         text_add_visible(out, site->label);
     if (site && site->trend > TREND_GROWING)
         text_add(out, " (%s)", trend_name(site->trend));
+    if (*diagnosis->limit.outside_summary) {
+        text_add(out, "; but ");
+        text_add_visible(out, diagnosis->limit.outside_summary);
+    }
     text_add(out, "\n");
 }

@@ -86,7 +86,8 @@ Test(inspect, counts_every_thread_and_measures_stacks_by_name)
     long long live = 0;
     for (size_t i = 0; i < json_array_size(json_at(report, "sites")); i++)
         live += json_int_at(report, format("sites.%zu.live", i));
-    cr_assert_eq(live, count_of(run_ok(ARGS("ls", format("/proc/%d/task", jvm->pid))), "\n"));
+    cr_assert_eq((size_t)live,
+                 count_of(run_ok(ARGS("ls", format("/proc/%d/task", jvm->pid))), "\n"));
 }
 
 Test(inspect, shows_growth_over_its_interval)

@@ -183,6 +183,17 @@ Test(task_limits, other_processes_of_the_cgroup_are_the_cause)
     cr_assert_eq(held_by(report, "sleep"), 70);
 }
 
+Test(task_limits, a_warning_says_when_other_processes_hold_the_limit)
+{
+    uid_t user = own_user();
+    start_sleepers(as_user(user), 80);
+    struct process *jvm = fill_start(0, as_user_with_nproc(user, 100), NULL, ARGS("wait"));
+    assert_contains(process_wait_error_line(jvm, "warning: rlimit-nproc"),
+                    "80 processes named sleep");
+    process_succeed(jvm);
+    assert_cause(assert_limit(report_of(trace_path()), "none"), "none");
+}
+
 Test(task_limits, the_users_tasks_in_another_pid_namespace_are_said_to_be_unseen)
 {
     uid_t user = own_user();

@@ -3,7 +3,7 @@
 # NAME.ttrace and the JVM's log in NAME.log; some leave its exit status and what the tool said.
 [[ $(</proc/cmdline) == *threadtrace.guest* ]] || { echo "only for the tests' guest" >&2 && exit 1; }
 cd "$(dirname "$0")" || exit
-mapfile -t command <command # the tool, the agent, then java with its flags
+mapfile -t command <"./command" # the tool, the agent, then java with its flags
 tool=${command[0]} agent=${command[1]} java=("${command[@]:2}")
 cgroups=/sys/fs/cgroup
 prefix=()
