@@ -49,7 +49,7 @@ async function useTable(page) {
 inspect(pathToFileURL(file).href, async (page) => ({
     headline: await page.textContent("h1"),
     findings: await texts(page, "#findings dd"),
-    empty: await page.isVisible("#empty"),
+    empty: await page.isHidden("#chart"),
     ...(search && {
         chart: await useChart(page),
         flame: await useFlame(page),

@@ -5,5 +5,4 @@ if (data.sites.length) {
     showSites();
 } else {
     d3.selectAll("#timeline, #stacks, #sites").remove();
-    d3.select("#empty").property("hidden", false);
 }
