@@ -109,8 +109,11 @@ static bool set_maxsize(struct options *options, const char *value)
     double bytes = (double)whole;
     if (*value == '.') {
         value++;
-        for (double place = 0.1; isdigit((unsigned char)*value); place /= 10)
-            bytes += place * (*value++ - '0');
+        double place = 1;
+        for (; isdigit((unsigned char)*value); value++) {
+            place /= 10;
+            bytes += place * (*value - '0');
+        }
         value += strspn(value, " ");
     }
     const char *unit = *value ? strchr(units, tolower((unsigned char)*value)) : NULL;

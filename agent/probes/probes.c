@@ -7,13 +7,10 @@
 #include "probes/java/thread_events.h"
 #include "probes/native/hooks.h"
 #include "probes/process.h"
-#include "record/glibc.h"
 #include "stacks/hotspot.h"
 #include "stacks/intern.h"
 #include "stacks/java_stack.h"
 #include "stacks/native_stack.h"
-
-#include <unistd.h>
 
 static struct hook *const hooks[] = {
     &pthread_create_hook,  &pthread_join_hook,      &pthread_detach_hook,
@@ -32,22 +29,17 @@ static void set_running_events(jvmtiEventMode mode)
     set_event(JVMTI_EVENT_VM_DEATH, mode);
 }
 
-/* The part that needs a running JVM. */
-static void start_java_probes(JNIEnv *env)
+static void hook_java(JNIEnv *env)
 {
-    process_record_flags();
-    if (!jvm_prepare(env)) {
+    if (!jvm_prepare(env))
         recorder_note("This JVM's Thread class is not as expected, so threads have no Java "
                       "identities or Java stacks.");
-        return;
-    }
-    if (!natives_ensure_bound(env))
+    else if (!natives_ensure_bound(env))
         recorder_note("Thread.start could not be hooked, so threads have no Java stacks.");
     else if (!hotspot.knows_frames)
         recorder_note("This JVM's frame layout is not recognised, so each start calls "
                       "GetStackTrace. The stacks are the same, and cost more.");
-    survey_threads(env, SURVEY_IDENTITIES);
-    (*env)->ExceptionClear(env);
+    process_record_flags();
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
@@ -55,17 +47,15 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     (void)jvmti, (void)thread;
     set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_DISABLE);
     recorder_ensure_writer();
-    start_java_probes(env);
+    hook_java(env);
+    survey_threads(env, SURVEY_IDENTITIES);
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
 {
     (void)jvmti;
     ending_note_vm_death();
-    if (jvm.ready && recorder_active() && !(*env)->ExceptionCheck(env)) {
-        survey_threads(env, SURVEY_ACTIVITY);
-        (*env)->ExceptionClear(env);
-    }
+    survey_threads(env, SURVEY_ACTIVITY);
     java_stack_note_checks();
 }
 
@@ -92,8 +82,12 @@ static bool connect_to_jvm(JavaVM *vm)
     return true;
 }
 
-static void wait_for_jvm(void)
+static void start_at_load(void)
 {
+    slot_adopt_main();
+    recorder_ensure_writer(); /* having no room for it is just what the trace should explain */
+    got_install(hooks);
+    set_running_events(JVMTI_ENABLE);
     set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
     /* On 8 a capability now would turn class data sharing off, so with that on it waits for VMInit.
      */
@@ -104,40 +98,40 @@ static void wait_for_jvm(void)
         set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_ENABLE);
 }
 
-static void join_running_jvm(void)
+/* The hooks go in from the outermost, so that a thread seen by one is seen by those after it. Only
+ * then does the writer list the threads that are already there. */
+static const char *start_in_running_jvm(void)
 {
     void *env = NULL;
-    recorder_sync(SYNC_PATIENT_MS); /* the writer lists the threads that are there */
-    if ((*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6) == JNI_OK)
-        start_java_probes(env);
+    (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6);
+    hook_java(env);
+    got_install(hooks);
+    set_running_events(JVMTI_ENABLE);
+    if (!recorder_ensure_writer()) {
+        set_running_events(JVMTI_DISABLE);
+        recorder_stop();
+        return "its writer thread cannot be created";
+    }
     recorder_sync(SYNC_PATIENT_MS);
+    survey_threads(env, SURVEY_IDENTITIES);
+    recorder_sync(SYNC_PATIENT_MS);
+    return NULL;
 }
 
 const char *probes_start(JavaVM *vm, const struct options *options, bool attached)
 {
     if (!connect_to_jvm(vm))
         return "this JVM has no JVMTI";
-    if (!slots_init() || !intern_init() ||
-        !recorder_start(options, process_describe(options, attached)))
-        return "there is no memory for its buffers, or its last writer is stuck on the disk";
     jvm.exit_on_failure = options->exit_on_failure;
     java_stack_configure(jvm.jvmti, options);
     native_stack_configure(options->depth);
+    if (!slots_init() || !intern_init() ||
+        !recorder_start(options, process_describe(options, attached)))
+        return "there is no memory for its buffers, or its last writer is stuck on the disk";
     ending_watch_exit();
-    uint32_t pid = (uint32_t)getpid();
-    if (!attached)
-        slot_adopt(KIND(MAIN), THREAD_OLDER, glibc_own_tid() == pid ? 0 : pid);
-    /* At load, having no room for a thread is just what the trace should explain. */
-    if (!recorder_ensure_writer() && attached) {
-        recorder_stop();
-        return "its writer thread cannot be created";
-    }
-    got_install(hooks);
-    set_running_events(JVMTI_ENABLE);
     if (attached)
-        join_running_jvm();
-    else
-        wait_for_jvm();
+        return start_in_running_jvm();
+    start_at_load();
     return NULL;
 }
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #define MAX_SLOTS 100000
 
@@ -63,16 +64,21 @@ static void record_native_name(const struct record_head *head)
     recorder_commit(rename, RECORD_RENAME);
 }
 
-static void leave(void *value)
+void slot_record_end(struct slot *slot)
 {
-    struct slot *slot = value;
-    if (recorder_active()) {
-        struct record_end end = {.head = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid},
-                                 .cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
-        if (slot->start.creation.kind != KIND(JAVA))
-            record_native_name(&end.head);
-        recorder_put(RECORD_END, &end, sizeof end, URGENCY_NORMAL);
-    }
+    if (slot->ended || !recorder_active())
+        return;
+    slot->ended = true;
+    struct record_end end = {.head = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid},
+                             .cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
+    if (slot->start.creation.kind != KIND(JAVA))
+        record_native_name(&end.head);
+    recorder_put(RECORD_END, &end, sizeof end, URGENCY_NORMAL);
+}
+
+static void leave(void *slot)
+{
+    slot_record_end(slot);
     slot_give_back(slot);
 }
 
@@ -104,16 +110,30 @@ struct slot *slot_current(void)
     return pthread_getspecific(slots.key);
 }
 
-struct slot *slot_adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
+static struct slot *adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
 {
-    struct slot *slot = slot_current();
-    if (slot || !(slot = slot_take()))
-        return slot;
+    struct slot *slot = slot_take();
+    if (!slot)
+        return NULL;
     slot->start.creation.kind = kind;
     slot->start.flags = THREAD_FOUND | flags;
     slot->start.parent_tid = parent_tid;
     slot_enter(slot);
     return slot_current();
+}
+
+struct slot *slot_of_traced_thread(void)
+{
+    if (!recorder_active())
+        return NULL;
+    struct slot *slot = slot_current();
+    return slot ? slot : adopt(KIND(NATIVE), 0, 0);
+}
+
+void slot_adopt_main(void)
+{
+    uint32_t pid = (uint32_t)getpid();
+    adopt(KIND(MAIN), THREAD_OLDER, glibc_own_tid() == pid ? 0 : pid);
 }
 
 bool slot_has_stack(const struct slot *slot, size_t bytes)

@@ -25,6 +25,7 @@ struct slot {
     int refused_errno;
     uint8_t refusals; /* so far */
     bool creating;    /* inside the pthread_create hook */
+    bool ended;
     _Atomic uint32_t next_free;
 };
 
@@ -36,11 +37,16 @@ struct slot *slot_take(void);
 void slot_give_back(struct slot *slot);
 /* Makes the slot the calling thread's, and records that the thread has started. */
 void slot_enter(struct slot *slot);
+/* Records the end ahead of the release, for a thread that has only its exit left. */
+void slot_record_end(struct slot *slot);
 
 /* The calling thread's slot, or NULL. */
 struct slot *slot_current(void);
-/* The same, but a thread whose creation was not seen is recorded as found, and gets one. */
-struct slot *slot_adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid);
+/* The same while tracing is on, but a thread whose creation was not seen is recorded as found, and
+ * gets one. */
+struct slot *slot_of_traced_thread(void);
+/* Records the calling thread as the one that is creating the JVM. */
+void slot_adopt_main(void);
 
 /* Whether the calling thread's stack has this much left, as far as is known. */
 bool slot_has_stack(const struct slot *slot, size_t bytes);

@@ -1,67 +1,19 @@
 #include "record/intake.h"
 
 #include "core/model/kinds.h"
+#include "record/numbers.h"
+#include "record/origins.h"
 #include "record/symbols.h"
 
 /* A kernel task outlives its last record, but not by this long. */
 #define LINGER_US 2000000
-/* Each worker that replaces another would otherwise make a longer line of parents. */
-#define MAX_ANCESTORS 6
 #define MAX_EARLY_JOINS 65536
-/* qsort allocates for more than this many pointers. */
-#define SYMBOL_BATCH 120
-
-struct origin_key {
-    uint32_t native_stack, java_stack, routine, kind, parent;
-};
-
-struct known_origin {
-    struct origin_key key;
-    uint32_t id;
-    UT_hash_handle hh;
-};
-
-struct number {
-    uint64_t key;
-    uint32_t value;
-    UT_hash_handle hh;
-};
-
-static struct number *number_find(struct number *table, uint64_t key)
-{
-    struct number *number;
-    HASH_FIND(hh, table, &key, sizeof key, number);
-    return number;
-}
-
-static void number_set(struct arena *arena, struct number **table, uint64_t key, uint32_t value)
-{
-    struct number *number = number_find(*table, key);
-    if (!number && (number = arena_alloc(arena, sizeof *number))) {
-        number->key = key;
-        HASH_ADD(hh, *table, key, sizeof key, number);
-    }
-    if (number)
-        number->value = value;
-}
-
-static bool number_remove(struct arena *arena, struct number **table, uint64_t key)
-{
-    struct number *number = number_find(*table, key);
-    if (!number)
-        return false;
-    HASH_DEL(*table, number);
-    arena_free(arena, number);
-    return true;
-}
 
 void intake_restart(struct intake *intake)
 {
     struct arena *arena = intake->journal->model->arena;
-    while (intake->tids_by_java_id)
-        number_remove(arena, &intake->tids_by_java_id, intake->tids_by_java_id->key);
-    while (intake->joined_early)
-        number_remove(arena, &intake->joined_early, intake->joined_early->key);
+    numbers_trim(arena, &intake->tids_by_java_id, 0);
+    numbers_trim(arena, &intake->joined_early, 0);
     memset(intake->recent_ends, 0, sizeof intake->recent_ends);
     intake->unnamed = intake->failure.head.time_ns = intake->exit.head.time_ns = 0;
 }
@@ -73,58 +25,15 @@ static const struct recent_end *recent_end(const struct intake *intake, uint32_t
                                                                                         : NULL;
 }
 
-/* The parent to record: the creating thread's origin, with any cycle cut out. */
-static uint32_t parent_origin(const struct intake *intake, uint32_t tid,
-                              const struct creation *creation)
-{
-    const struct model *model = intake->journal->model;
-    const struct thread *thread = model_thread(model, tid);
-    const struct recent_end *end = thread ? NULL : recent_end(intake, tid);
-    uint32_t parent = thread ? thread->is.origin : end ? end->origin : 0;
-    int ancestors = 0;
-    for (uint32_t id = parent; id; ancestors++) {
-        const pb_origin *origin = &model_origin(model, id)->is;
-        if (origin->java_stack == creation->java_stack &&
-            origin->native_stack == creation->native_stack && origin->routine == creation->routine)
-            return origin->parent;
-        id = origin->parent;
-    }
-    return ancestors < MAX_ANCESTORS ? parent : model_origin(model, parent)->is.parent;
-}
-
 static uint32_t origin_of(struct intake *intake, const struct creation *creation,
                           uint32_t parent_tid)
 {
-    struct model *model = intake->journal->model;
-    struct arena *arena = model->arena;
-    struct origin_key key = {creation->native_stack, creation->java_stack, creation->routine,
-                             creation->kind, parent_origin(intake, parent_tid, creation)};
-    struct known_origin *known;
-    HASH_FIND(hh, intake->origins, &key, sizeof key, known);
-    /* As the table fills, a stack is worth more than who its parent was. */
-    if (!known && model->origin_end > MAX_ORIGINS / 2) {
-        key.parent = 0;
-        HASH_FIND(hh, intake->origins, &key, sizeof key, known);
-    }
-    if (known)
-        return known->id;
-    if (model->origin_end == MAX_ORIGINS || !(known = arena_alloc(arena, sizeof *known))) {
-        intake->unnamed++;
-        return 0;
-    }
-    known->key = key;
-    known->id = model->origin_end;
-    HASH_ADD(hh, intake->origins, key, sizeof key, known);
-
-    pb_origin origin = PB_INIT(ORIGIN);
-    origin.id = known->id;
-    origin.native_stack = key.native_stack;
-    origin.java_stack = key.java_stack;
-    origin.routine = key.routine;
-    origin.parent = key.parent;
-    origin.kind = (Threadtrace__Kind)key.kind;
-    journal_event(intake->journal, &origin, 0);
-    return known->id;
+    const struct thread *parent = model_thread(intake->journal->model, parent_tid);
+    const struct recent_end *end = parent ? NULL : recent_end(intake, parent_tid);
+    uint32_t parent_origin = parent ? parent->is.origin : end ? end->origin : 0;
+    uint32_t id = origins_intern(&intake->origins, intake->journal, creation, parent_origin);
+    intake->unnamed += !id;
+    return id;
 }
 
 void intake_start(struct intake *intake, const struct record_start *record)
@@ -157,8 +66,8 @@ void intake_end(struct intake *intake, const struct thread *thread, uint64_t tim
 {
     struct arena *arena = intake->journal->model->arena;
     const pb_thread *is = &thread->is;
-    bool joined = number_remove(arena, &intake->joined_early, is->pthread);
-    number_remove(arena, &intake->tids_by_java_id, is->java_id);
+    bool joined = numbers_remove(arena, &intake->joined_early, is->pthread);
+    numbers_remove(arena, &intake->tids_by_java_id, is->java_id);
     intake->recent_ends[is->tid % RECENT_ENDS] = (struct recent_end){is->tid, is->origin, time_us};
     journal_step(intake->journal,
                  &(struct step){.type = STEP(END),
@@ -180,9 +89,8 @@ static void take_join(struct intake *intake, const struct record_join *record, s
         return;
     }
     /* Joins of threads that were never seen would pile up; the oldest is the likeliest of those. */
-    if (HASH_COUNT(intake->joined_early) == MAX_EARLY_JOINS)
-        number_remove(model->arena, &intake->joined_early, intake->joined_early->key);
-    number_set(model->arena, &intake->joined_early, record->pthread, 0);
+    numbers_trim(model->arena, &intake->joined_early, MAX_EARLY_JOINS);
+    numbers_set(model->arena, &intake->joined_early, record->pthread, 0);
 }
 
 static void rename_thread(struct intake *intake, const struct thread *thread, uint32_t kind,
@@ -232,7 +140,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
                       step->time_us);
     }
     struct arena *arena = intake->journal->model->arena;
-    number_remove(arena, &intake->tids_by_java_id, is->java_id);
+    numbers_remove(arena, &intake->tids_by_java_id, is->java_id);
     step->type = STEP(BIND);
     step->java_id = java_id;
     step->java_thread = record->java_thread;
@@ -240,7 +148,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
     step->pool = record->pool;
     step->name = record->name;
     journal_step(intake->journal, step);
-    number_set(arena, &intake->tids_by_java_id, is->java_id, is->tid);
+    numbers_set(arena, &intake->tids_by_java_id, is->java_id, is->tid);
 }
 
 static void take_rename(struct intake *intake, const struct thread *thread,
@@ -282,10 +190,8 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
                                struct step *step)
 {
     const struct record_head *head = record;
-    const struct number *found =
-        head->tid ? NULL : number_find(intake->tids_by_java_id, head->java_id);
-    const struct thread *thread =
-        model_thread(intake->journal->model, found ? found->value : head->tid);
+    uint32_t tid = head->tid ? head->tid : numbers_get(intake->tids_by_java_id, head->java_id);
+    const struct thread *thread = model_thread(intake->journal->model, tid);
     if (!thread)
         return;
     step->tid = thread->is.tid;
@@ -307,31 +213,13 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
     }
 }
 
-struct frame_batch {
-    struct record_native_frame *frames[SYMBOL_BATCH];
-    size_t count;
-};
-
-static void gather_frame(void *context, uint8_t type, void *record, size_t bytes)
-{
-    (void)bytes;
-    struct frame_batch *batch = context;
-    struct record_native_frame *frame = record;
-    if (type == RECORD_NATIVE_FRAME && !frame->symbol && batch->count < SYMBOL_BATCH &&
-        (!batch->count || (frame->library == batch->frames[0]->library &&
-                           frame->load_address == batch->frames[0]->load_address)))
-        batch->frames[batch->count++] = frame;
-}
-
 static void take_native_frame(struct intake *intake, const struct record_native_frame *record)
 {
     struct journal *journal = intake->journal;
     if (!record->symbol) {
-        struct frame_batch batch = {.count = 0};
-        ring_look_ahead(intake->ring, gather_frame, &batch);
         spares_release(&journal->spares);
-        symbols_name(model_text(journal->model, record->library), batch.frames, batch.count,
-                     journal->scratch);
+        symbols_name_ahead(intake->ring, model_text(journal->model, record->library),
+                           journal->scratch);
     }
     pb_frame frame = PB_INIT(FRAME);
     frame.id = record->id;

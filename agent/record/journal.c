@@ -204,7 +204,9 @@ void journal_tend(struct journal *journal, bool insist)
         journal_note(journal, "The trace file was deleted or truncated. Threads that had ended by "
                               "then are only in the totals.");
     }
-    if (!journal->fault || (!insist && clock_now_ns() < journal->retry_ns))
+    /* A FIFO's reader is often started at the same moment as the JVM, and should miss nothing. */
+    if (!journal->fault ||
+        (!insist && journal->fault != -ENXIO && clock_now_ns() < journal->retry_ns))
         return;
     journal_flush(journal);
     if (file->newest.fd < 0)

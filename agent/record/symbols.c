@@ -5,11 +5,14 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SYMBOL_MAX_BYTES 512
+/* qsort allocates for more than this many pointers. */
+#define SYMBOL_BATCH 120
 /* The headers and the build id: enough to tell that the file is still the one that was loaded. */
 #define IDENTITY_BYTES 1024
 
@@ -53,7 +56,7 @@ static const char *readable_name(const struct search *search, const ElfW(Sym) * 
     char raw[SYMBOL_MAX_BYTES] = "";
     uint64_t place = search->strings + symbol->st_name;
     if (search->file < 0)
-        strncat(raw, (const char *)place, sizeof raw - 1);
+        snprintf(raw, sizeof raw, "%s", (const char *)place);
     else if (pread(search->file, raw, sizeof raw - 1, (off_t)place) <= 0)
         return NULL;
 
@@ -176,9 +179,28 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void symbols_name(const char *library_path, struct record_native_frame **frames, size_t count,
-                  struct arena *scratch)
+struct frame_batch {
+    struct record_native_frame *frames[SYMBOL_BATCH];
+    size_t count;
+};
+
+static void gather_frame(void *context, uint8_t type, void *record, size_t bytes)
 {
+    (void)bytes;
+    struct frame_batch *batch = context;
+    struct record_native_frame *frame = record;
+    if (type == RECORD_NATIVE_FRAME && !frame->symbol && batch->count < SYMBOL_BATCH &&
+        (!batch->count || (frame->library == batch->frames[0]->library &&
+                           frame->load_address == batch->frames[0]->load_address)))
+        batch->frames[batch->count++] = frame;
+}
+
+void symbols_name_ahead(struct ring *ring, const char *library_path, struct arena *scratch)
+{
+    struct frame_batch batch = {.count = 0};
+    ring_look_ahead(ring, gather_frame, &batch);
+    struct record_native_frame **frames = batch.frames;
+    size_t count = batch.count;
     qsort(frames, count, sizeof(struct record_native_frame *), by_offset);
     struct search search = {library_path, frames, count, scratch, .file = -1};
     dl_iterate_phdr(search_memory, &search);

@@ -3,8 +3,8 @@
 
 #include "core/base/arena.h"
 #include "record/records.h"
+#include "record/ring.h"
 
-/* Sets each frame's symbol to a string in `scratch`, or to "". The frames are of one library,
- * and share one pass over its symbols. */
-void symbols_name(const char *library_path, struct record_native_frame **frames, size_t count,
-                  struct arena *scratch);
+/* Call while a native frame is being drained from the ring. Sets its symbol to a string in
+ * `scratch`, or to "", and in the same pass those of the library's frames that follow it. */
+void symbols_name_ahead(struct ring *ring, const char *library_path, struct arena *scratch);

@@ -186,7 +186,7 @@ static bool find_compiled(uintptr_t pc, struct compiled *code)
     for (size_t i = 0; !blob && i < hotspot.code_heap_count; i++)
         blob = blob_in_heap(hotspot.code_heaps[i], pc);
     const char *name = blob ? AT(const char *, blob + hotspot.blob_name) : NULL;
-    if (!hotspot_holds(name))
+    if (!name || !hotspot_holds(name))
         return false;
     code->native = strcmp(name, "nmethod") != 0;
     if (code->native && strcmp(name, "native nmethod") != 0)

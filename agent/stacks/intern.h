@@ -8,7 +8,7 @@
 /* Reserves the tables. */
 bool intern_init(void);
 
-uint32_t intern_text(const char *text);
+uint32_t intern_text(const char *value);
 uint32_t intern_java_frame(uint32_t class_name, uint32_t method, uint32_t file, int32_t line);
 uint32_t intern_native_frame(uint32_t library, uint32_t build_id, uint64_t load_address,
                              uint64_t offset);

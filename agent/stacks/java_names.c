@@ -64,9 +64,10 @@ size_t java_string_utf8(JNIEnv *env, jstring string, char *utf8)
 }
 
 /* The UTF-16 unit that three bytes stand for, if it is a surrogate; otherwise 0. */
-static uint32_t surrogate_at(const char *at)
+static uint32_t surrogate_at(const char *bytes)
 {
-    return at[0] == '\xed' && at[1] && at[2] ? 0xd000U | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU) : 0;
+    const uint8_t *at = (const uint8_t *)bytes;
+    return at[0] == 0xed && at[1] && at[2] ? 0xd000U | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU) : 0;
 }
 
 uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8)

@@ -5,11 +5,12 @@
 #include <string.h>
 
 /* In the order of the fields of struct step. */
+// clang-format off
 #define COLUMNS(X)                                                                                 \
-    X(time_us)                                                                                     \
-    X(tid) X(kind) X(flags) X(parent_tid) X(origin) X(pthread) X(stack_address) X(stack_bytes)     \
-        X(asked_bytes) X(guard_bytes) X(latency_us) X(java_id) X(java_thread) X(role) X(pool)      \
-            X(cpu_us) X(unjoined) X(state) X(stack)
+    X(time_us) X(tid) X(kind) X(flags) X(parent_tid) X(origin) X(pthread) X(stack_address)         \
+    X(stack_bytes) X(asked_bytes) X(guard_bytes) X(latency_us) X(java_id) X(java_thread) X(role)   \
+    X(pool) X(cpu_us) X(unjoined) X(state) X(stack)
+// clang-format on
 
 #define INDEX(field) (offsetof(struct step, field) / sizeof(uint64_t))
 #define HAS(field) (1U << INDEX(field))

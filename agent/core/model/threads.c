@@ -48,6 +48,7 @@ static void unindex_thread(struct model *model, struct thread *thread)
 {
     struct arena *arena = model->arena;
     if (thread->is.unjoined) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table
         HASH_DEL(model->by_pthread, thread);
     } else if (!thread->is.ended) {
         HASH_DEL(model->by_tid, thread);

@@ -20,7 +20,7 @@ static bool within_budget(struct slot *slot)
 
 static void JNICALL set_native_name(JNIEnv *env, jthread thread, jstring name)
 {
-    struct slot *slot = recorder_active() && jvm.ready ? slot_adopt(KIND(NATIVE), 0, 0) : NULL;
+    struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
     if (slot) {
         bool own = (uintptr_t)(*env)->GetLongField(env, thread, jvm.java_thread) ==
                    hotspot_java_thread(env);

@@ -49,7 +49,6 @@ static bool look_into_failure(JNIEnv *env, jthread thread, struct slot *slot)
         survey_threads(env, SURVEY_ACTIVITY);
         recorder_sync(SYNC_PATIENT_MS);
     }
-    (*env)->ExceptionClear(env);
     (*env)->Throw(env, thrown);
     return failed;
 }
@@ -65,17 +64,15 @@ static void end_the_jvm(void)
 static void JNICALL start0(JNIEnv *env, jthread thread)
 {
     void (*original)(JNIEnv *, jthread) = start0_wrapper.original;
-    struct slot *slot = recorder_active() ? slot_adopt(KIND(NATIVE), 0, 0) : NULL;
+    struct slot *slot = slot_of_traced_thread();
     if (!slot) {
         original(env, thread);
         return;
     }
     struct java_start start = {0};
     if (jvm_prepare(env)) {
-        if (recorder_survey_wanted()) {
+        if (recorder_survey_wanted())
             survey_threads(env, SURVEY_ACTIVITY);
-            (*env)->ExceptionClear(env);
-        }
         start.java_stack = java_stack_here(env);
     }
     struct java_start *outer = slot->starting; /* another agent's callback may start a thread */

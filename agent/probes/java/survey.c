@@ -1,5 +1,6 @@
 #include "probes/java/survey.h"
 
+#include "core/base/arena.h"
 #include "probes/java/identity.h"
 #include "probes/java/jvm.h"
 #include "record/glibc.h"
@@ -7,7 +8,7 @@
 #include "stacks/intern.h"
 #include "stacks/java_stack.h"
 
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define MAX_SAMPLES 128
@@ -15,21 +16,12 @@
 /* With fewer threads than this there is nothing to explain. */
 #define FEWEST_TO_SAMPLE 12
 #define WORKING_MEMORY_BYTES (4U << 20)
-#define SMALL_BLOCK_BYTES (32U << 10)
 
-/* The JVM aborts when one of its own allocations fails, so see first that there is some room.
- * The blocks are small, as freeing a large one changes malloc's thresholds. */
+/* The JVM aborts when one of its own allocations fails, so see first that there is some room. */
 static bool memory_to_spare(void)
 {
-    void *blocks[WORKING_MEMORY_BYTES / SMALL_BLOCK_BYTES];
-    size_t count = 0;
-    while (count < WORKING_MEMORY_BYTES / SMALL_BLOCK_BYTES &&
-           (blocks[count] = malloc(SMALL_BLOCK_BYTES)))
-        count++;
-    bool enough = count == WORKING_MEMORY_BYTES / SMALL_BLOCK_BYTES;
-    while (count)
-        free(blocks[--count]);
-    return enough;
+    void *pages = pages_reserve(WORKING_MEMORY_BYTES);
+    return pages && munmap(pages, WORKING_MEMORY_BYTES) == 0;
 }
 
 static void bind_running(JNIEnv *env, jthread thread, int memory)
@@ -90,7 +82,7 @@ static void visit_threads(JNIEnv *env, enum survey survey, const jthread *thread
 void survey_threads(JNIEnv *env, enum survey survey)
 {
     jvmtiEnv *jvmti = jvm.jvmti;
-    if ((survey == SURVEY_ACTIVITY && !memory_to_spare()) ||
+    if (!jvm.ready || !recorder_active() || !memory_to_spare() ||
         (*env)->PushLocalFrame(env, 32) != JNI_OK)
         return;
     jint count = 0;

@@ -8,5 +8,5 @@ enum survey {
     SURVEY_ACTIVITY,   /* their names, and what a sample of them is doing */
 };
 
-/* Needs jvm.ready and no pending exception. Does nothing if memory is short. */
+/* No exception may be pending. Does nothing if memory is short or tracing is off. */
 void survey_threads(JNIEnv *env, enum survey survey);

@@ -12,8 +12,8 @@ static void spare_virtual_threads(jvmtiEnv *jvmti)
 
 void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
-    struct slot *slot = recorder_active() && jvm.ready ? slot_adopt(KIND(NATIVE), 0, 0) : NULL;
-    if (!slot || (*env)->ExceptionCheck(env))
+    struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
+    if (!slot)
         return;
     const struct shape *shape = identity_bind(env, thread, slot->start.head.tid, slot);
     if (shape->traits & SHAPE_CARRIER_THREAD && !atomic_exchange(&jvm.has_virtual_threads, true))
@@ -23,13 +23,15 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
-    struct slot *slot = recorder_active() && jvm.ready ? slot_current() : NULL;
+    struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
     if (!slot)
         return;
-    if (!(*env)->ExceptionCheck(env))
-        identity_rename(env, thread, slot);
-    if (slot->start.creation.kind == KIND(JAVA))
-        return; /* its end follows at once */
+    identity_rename(env, thread, slot);
+    /* Now, before join returns: the JVM might exit ahead of this thread's last instructions. */
+    if (slot->start.creation.kind == KIND(JAVA)) {
+        slot_record_end(slot);
+        return;
+    }
     struct record_head unbind = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid};
     recorder_put(RECORD_UNBIND, &unbind, sizeof unbind, URGENCY_NORMAL);
 }

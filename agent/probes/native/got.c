@@ -51,6 +51,9 @@ static void write_slot(void **slot, void *value)
 
 static void patch_slot(const struct dl_phdr_info *library, struct hook *hook, void **slot)
 {
+    /* A library that stands in for libc, such as a sanitizer's, would be called by the hook. */
+    if (loaded_elf_holds(library, (uintptr_t)hook->next[0]))
+        return;
     void *target = *slot;
     /* A lazy slot points into its own library. Calling through it would undo the patch. */
     if (loaded_elf_holds(library, (uintptr_t)target))
@@ -87,24 +90,13 @@ static void patch_relocations(const struct dl_phdr_info *library, const struct l
     }
 }
 
-/* The agent's own calls, and those of a runtime that stands in for libc, must reach libc. */
-static bool is_exempt(const struct dl_phdr_info *library)
-{
-    if (loaded_elf_holds(library, (uintptr_t)&hooks))
-        return true;
-    for (struct hook *const *hook = hooks; *hook; hook++)
-        if (*library->dlpi_name && loaded_elf_holds(library, (uintptr_t)(*hook)->next[0]))
-            return true;
-    return false;
-}
-
 /* The loader holds a lock here, which keeps libraries from unloading and patchers apart. */
 static int patch_library(struct dl_phdr_info *library, size_t size, void *settled_loads)
 {
     (void)size;
     if (library->dlpi_adds != *(unsigned long long *)settled_loads)
         return 1;
-    if (is_exempt(library))
+    if (loaded_elf_holds(library, (uintptr_t)&hooks))
         return 0;
     struct loaded_elf elf = loaded_elf_of(library);
     patch_relocations(library, &elf, loaded_elf_table(&elf, DT_JMPREL), 0,

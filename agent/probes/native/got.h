@@ -15,10 +15,10 @@ struct hook {
      * hooks of other tools. A slot that leads to a tool for which no variant is left stays as it
      * is. */
     void *variants[HOOK_VARIANTS];
-    void *_Atomic next[HOOK_VARIANTS];
+    void *next[HOOK_VARIANTS];
 };
 
-/* `hooks` ends with NULL and must last. Patches every loaded library. */
-void got_install(struct hook *const *hooks);
+/* `all` ends with NULL and must last. Patches every loaded library. */
+void got_install(struct hook *const *all);
 /* Patches libraries loaded since. True if there were any. Any thread that could call dlsym may. */
 bool got_refresh(void);

@@ -126,7 +126,7 @@ static int create(size_t variant, const struct call *call)
 {
     create_function *next = (create_function *)pthread_create_hook.next[variant];
     int errno_before = errno;
-    struct slot *parent = recorder_active() ? slot_adopt(KIND(NATIVE), 0, 0) : NULL;
+    struct slot *parent = slot_of_traced_thread();
     /* A chain through another tool's hook can come back here. */
     if (!parent || parent->creating)
         return next(call->thread, call->attributes, call->routine, call->argument);

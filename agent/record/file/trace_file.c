@@ -137,7 +137,7 @@ static int claim(struct trace_file *file)
 
 static int open_stream(struct trace_file *file)
 {
-    struct stat status;
+    struct stat status = {0};
     int error = segment_open(&file->newest, file->path, O_WRONLY, &status);
     if (error)
         return error;
@@ -193,8 +193,7 @@ int trace_file_open(struct trace_file *file, struct arena *scratch)
     if (!*file->base)
         name_files(file);
     int error = open_newest(file);
-    /* Also after an error: the disk may be full of earlier runs. */
-    if (!file->pruned && !file->stream && error != -ELOOP)
+    if (!file->pruned && !file->stream && (!error || error == -ENOSPC || error == -EDQUOT))
         prune_earlier_runs(file->pattern, &file->label, file->keep, scratch);
     file->pruned |= !error;
     return error;
