@@ -8,6 +8,7 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 
 /** Uses up threads, mappings or memory. Each argument is a step, such as "stack=65536" or "leak". */
@@ -38,6 +39,7 @@ public class Fill {
             case "leak": repeat(value, () -> start(() -> descend(frames))); break;
             case "pools": repeat(value, Fill::leakPool); break;
             case "churn": repeat(value, () -> start(() -> LockSupport.parkNanos(40_000_000))); break;
+            case "one-by-one": repeat(value, Fill::startAndAwait); break;
             case "retry": retry(); break;
             case "map": mapUntilSpare(Integer.parseInt(value)); break;
             case "cache": writeMebibytes(Integer.parseInt(value)); break;
@@ -58,6 +60,15 @@ public class Fill {
         Thread thread = new Thread(null, task, "filler-" + started++, stackBytes);
         thread.setDaemon(true);
         thread.start();
+    }
+
+    private static void startAndAwait() {
+        Semaphore running = new Semaphore(0);
+        start(() -> {
+            running.release();
+            descend(0);
+        });
+        running.acquireUninterruptibly();
     }
 
     private static void descend(int depth) {

@@ -75,32 +75,36 @@ Test(memory_limits, a_leak_is_the_cause_though_the_heap_reserves_more_than_its_s
     assert_cause(report, "leak");
 }
 
-/* Whether the stack or its guard page meets the limit is chance, and the second is fatal. */
-static void assert_mapped_files_are_blamed(int jdk, const char *spare)
+static json_t *assert_mapped_files_are_blamed(int jdk, unsigned spare, const char *step)
 {
     long long max = strtoll(file_read("/proc/sys/vm/max_map_count", NULL), NULL, 10);
-    struct process *jvm = fill_start(jdk, NULL, NULL, ARGS(spare, "leak=1000"));
-    process_finish(jvm);
+    struct process *jvm =
+        process_finish(fill_start(jdk, NULL, NULL, ARGS(format("map=%u", spare), step)));
     json_t *report = assert_limit(report_of(trace_path()), "max-map-count");
     assert_contains(jvm->err, "Limit    vm.max_map_count");
     assert_cause(report, "mappings");
     cr_assert_eq(json_int_at(report, "verdict.max"), max);
     cr_assert_geq(held_by(report, scratch_path("segment.index")), max - 1000);
+    return report;
 }
 
 Test(memory_limits, mapped_files_use_up_max_map_count)
 {
-    assert_mapped_files_are_blamed(17, "map=100");
-}
-
-Test(memory_limits, mapped_files_use_up_max_map_count_by_one_more)
-{
-    assert_mapped_files_are_blamed(17, "map=101");
+    assert_mapped_files_are_blamed(17, 100, "leak=1000");
 }
 
 Test(memory_limits, mapped_files_use_up_max_map_count_on_jdk8)
 {
-    assert_mapped_files_are_blamed(8, "map=100");
+    assert_mapped_files_are_blamed(8, 100, "leak=1000");
+}
+
+/* A thread takes two mappings, so it is chance whether its stack or its guard page is refused. */
+Test(memory_limits, death_on_a_guard_page_is_explained_without_a_java_error)
+{
+    unsigned spare = 100;
+    while (json_int_at(assert_mapped_files_are_blamed(17, spare, "one-by-one=1000"), "failures"))
+        cr_assert_lt(++spare, 130, "it was always the stack");
+    assert_contains(verdict_of(report_of(trace_path())), "died of it, with no Java error");
 }
 
 Test(memory_limits, a_jvm_that_is_running_or_was_killed_while_healthy_has_no_verdict)
