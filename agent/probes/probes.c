@@ -49,6 +49,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     recorder_ensure_writer();
     hook_java(env);
     survey_threads(env, SURVEY_IDENTITIES);
+    recorder_sync(0); /* the writer can catch up while the program loads, and not at a quick exit */
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)

@@ -1,9 +1,8 @@
 /* What probes put in the ring. Times are clock_now_ns(). */
 #pragma once
 
+#include "core/base/clock.h"
 #include "core/format/steps.h"
-
-#include <time.h>
 
 enum record_type {
     RECORD_EVENT, /* a packed pb_event that needs nothing added */
@@ -94,20 +93,3 @@ struct record_exit {
     int32_t status;
     bool vm_death;
 };
-
-#define NS_PER_US 1000ULL
-#define NS_PER_MS 1000000ULL
-#define NS_PER_S 1000000000ULL
-
-/* 0 if the clock cannot be read. */
-static inline uint64_t clock_read_ns(clockid_t clock)
-{
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
-}
-
-static inline uint64_t clock_now_ns(void)
-{
-    return clock_read_ns(CLOCK_BOOTTIME);
-}

@@ -6,15 +6,15 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define SYMBOL_MAX_BYTES 512
-/* qsort allocates for more than this many pointers. */
-#define SYMBOL_BATCH 120
+#define SYMBOL_BATCH 256
 /* The headers and the build id: enough to tell that the file is still the one that was loaded. */
 #define IDENTITY_BYTES 1024
+#define REGION_BYTES 4096
+#define REGIONS 8192
 
 /* The C++ runtime's demangler, in the form that does not allocate. */
 int demangle(const char *symbol, void (*add)(const char *, size_t, void *),
@@ -22,9 +22,10 @@ int demangle(const char *symbol, void (*add)(const char *, size_t, void *),
 
 struct search {
     const char *path;
-    struct record_native_frame **frames; /* by offset */
-    size_t count;
     struct arena *scratch;
+    struct record_native_frame *frames[SYMBOL_BATCH];
+    size_t count;
+    bool has_frame[REGIONS]; /* rules out nearly every symbol at a glance */
     int file;
     uint64_t strings; /* where the names are: an offset in the file, or an address if no file */
     bool has_identity;
@@ -71,19 +72,24 @@ static const char *readable_name(const struct search *search, const ElfW(Sym) * 
     return arena_strdup(search->scratch, name);
 }
 
+static size_t region_of(uint64_t offset)
+{
+    return offset / REGION_BYTES % REGIONS;
+}
+
 static void match(const struct search *search, const ElfW(Sym) * symbols, size_t count)
 {
     for (const ElfW(Sym) *symbol = symbols; symbol < symbols + count; symbol++) {
-        size_t low = 0;
-        for (size_t span = search->count; span > 1; span -= span / 2)
-            low += search->frames[low + span / 2 - 1]->offset < symbol->st_value ? span / 2 : 0;
-        low += search->frames[low]->offset < symbol->st_value;
-        for (; low < search->count &&
-               search->frames[low]->offset - symbol->st_value < symbol->st_size;
-             low++)
-            if (!search->frames[low]->symbol && symbol->st_shndx != SHN_UNDEF &&
-                ELF64_ST_TYPE(symbol->st_info) != STT_TLS)
-                search->frames[low]->symbol = readable_name(search, symbol);
+        if (symbol->st_size <= REGION_BYTES && !search->has_frame[region_of(symbol->st_value)] &&
+            !search->has_frame[region_of(symbol->st_value + symbol->st_size)])
+            continue;
+        if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
+            continue;
+        for (size_t i = 0; i < search->count; i++) {
+            struct record_native_frame *frame = search->frames[i];
+            if (frame->offset - symbol->st_value < symbol->st_size && !frame->symbol)
+                frame->symbol = readable_name(search, symbol);
+        }
     }
 }
 
@@ -172,37 +178,24 @@ static int search_memory(struct dl_phdr_info *library, size_t size, void *contex
     return 1;
 }
 
-static int by_offset(const void *a, const void *b)
-{
-    uint64_t first = (*(struct record_native_frame *const *)a)->offset;
-    uint64_t second = (*(struct record_native_frame *const *)b)->offset;
-    return (first > second) - (first < second);
-}
-
-struct frame_batch {
-    struct record_native_frame *frames[SYMBOL_BATCH];
-    size_t count;
-};
-
 static void gather_frame(void *context, uint8_t type, void *record, size_t bytes)
 {
     (void)bytes;
-    struct frame_batch *batch = context;
+    struct search *search = context;
     struct record_native_frame *frame = record;
-    if (type == RECORD_NATIVE_FRAME && !frame->symbol && batch->count < SYMBOL_BATCH &&
-        (!batch->count || (frame->library == batch->frames[0]->library &&
-                           frame->load_address == batch->frames[0]->load_address)))
-        batch->frames[batch->count++] = frame;
+    if (type != RECORD_NATIVE_FRAME || frame->symbol || search->count == SYMBOL_BATCH)
+        return;
+    const struct record_native_frame *first = search->count ? search->frames[0] : frame;
+    if (frame->library == first->library && frame->load_address == first->load_address) {
+        search->frames[search->count++] = frame;
+        search->has_frame[region_of(frame->offset)] = true;
+    }
 }
 
 void symbols_name_ahead(struct ring *ring, const char *library_path, struct arena *scratch)
 {
-    struct frame_batch batch = {.count = 0};
-    ring_look_ahead(ring, gather_frame, &batch);
-    struct record_native_frame **frames = batch.frames;
-    size_t count = batch.count;
-    qsort(frames, count, sizeof(struct record_native_frame *), by_offset);
-    struct search search = {library_path, frames, count, scratch, .file = -1};
+    struct search search = {.path = library_path, .scratch = scratch, .file = -1};
+    ring_look_ahead(ring, gather_frame, &search);
     dl_iterate_phdr(search_memory, &search);
     if (search.has_identity)
         search.file = open(library_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -210,7 +203,7 @@ void symbols_name_ahead(struct ring *ring, const char *library_path, struct aren
         search_file(&search);
         close(search.file);
     }
-    for (size_t i = 0; i < count; i++)
-        if (!frames[i]->symbol)
-            frames[i]->symbol = "";
+    for (size_t i = 0; i < search.count; i++)
+        if (!search.frames[i]->symbol)
+            search.frames[i]->symbol = "";
 }

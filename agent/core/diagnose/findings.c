@@ -97,7 +97,7 @@ static void write_fix(struct writer *writer, const struct wording *wording)
 
 static bool churns_heavily(const struct diagnosis *diagnosis, const struct site *site)
 {
-    double minutes = (double)less_by(diagnosis->model->now_us, diagnosis->model->since_us) / 60e6;
+    double minutes = (double)minus(diagnosis->model->now_us, diagnosis->model->since_us) / 60e6;
     return site->trend == TREND_CHURN && site->ended >= HEAVY_CHURN_THREADS &&
            (double)site->ended >= HEAVY_CHURN_PER_MINUTE * minutes;
 }

@@ -3,6 +3,7 @@
  * false has run out of room. */
 #pragma once
 
+#include "core/base/minus.h"
 #include "core/diagnose/code.h"
 #include "core/diagnose/diagnose.h"
 #include "core/diagnose/names.h"
@@ -65,12 +66,6 @@ static inline bool is_live(const struct grouping *grouping, const struct thread 
 static inline bool is_unjoined(const struct grouping *grouping, const struct thread *thread)
 {
     return grouping->at_failure ? thread->is.unjoined_at_failure : thread->is.unjoined;
-}
-
-/* `minuend - subtrahend`, or 0 if that is negative. */
-static inline uint64_t less_by(uint64_t minuend, uint64_t subtrahend)
-{
-    return minuend > subtrahend ? minuend - subtrahend : 0;
 }
 
 /* places.c */

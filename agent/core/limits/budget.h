@@ -2,6 +2,7 @@
  * or a later trace, so any value in it is survived. Any thread may call. */
 #pragma once
 
+#include "core/base/minus.h"
 #include "core/format/schema.h"
 
 #include <stdbool.h>
@@ -9,12 +10,6 @@
 #define BUDGET_TYPES (BUDGET(MEMORY) + 1)
 #define MAPPINGS_PER_THREAD 2ULL              /* a stack and its guard */
 #define KERNEL_BYTES_PER_THREAD (32ULL << 10) /* its kernel stack, task and page table */
-
-/* `a - b`, or 0. */
-static inline uint64_t minus(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : 0;
-}
 
 static inline uint64_t distance(uint64_t a, uint64_t b)
 {

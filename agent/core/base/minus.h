@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stdint.h>
+
+/* `a - b`, or 0. */
+static inline uint64_t minus(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
