@@ -17,6 +17,7 @@ configure_tests() {
 }
 
 prepare_tests() {
+    umask 022 # tests share files with other users
     install_packages build test
     install_jdks
     install_node_packages
