@@ -2,6 +2,7 @@
  * with a checkpoint, and resumes with one after a fault. Only the writer calls it. */
 #pragma once
 
+#include "core/base/minus.h"
 #include "core/model/model.h"
 #include "record/file/spares.h"
 #include "record/file/trace_file.h"
@@ -46,7 +47,7 @@ void journal_flush(struct journal *journal);
 
 static inline uint64_t journal_time_us(const struct journal *journal, uint64_t time_ns)
 {
-    return time_ns > journal->start_ns ? (time_ns - journal->start_ns) / NS_PER_US : 0;
+    return minus(time_ns, journal->start_ns) / NS_PER_US;
 }
 
 static inline uint64_t journal_now_us(const struct journal *journal)

@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "core/base/minus.h"
 #include "record/glibc.h"
 #include "record/writer.h"
 
@@ -102,17 +103,19 @@ static void *write_until_stopped(void *parent_tid)
 {
     record_writer_thread((uint32_t)(uintptr_t)parent_tid);
     while (!recorder.stopping) {
+        uint64_t began_ns = clock_now_ns();
         bool busy = ring_used(recorder.ring) > 0;
         if (!take_turn()) {
             writer_sleep(NAPPING, NS_PER_MS);
             continue;
         }
         uint64_t due_ns = writer_due_ns(recorder.writer);
-        uint64_t now_ns = clock_now_ns();
-        if (!busy && due_ns > now_ns)
-            writer_sleep(IDLE, due_ns - now_ns);
-        if (busy || clock_now_ns() < due_ns)
-            writer_sleep(NAPPING, BATCH_NS);
+        if (!busy) {
+            writer_sleep(IDLE, minus(due_ns, clock_now_ns()));
+            began_ns = clock_now_ns();
+        }
+        if (busy || began_ns < due_ns)
+            writer_sleep(NAPPING, minus(began_ns + BATCH_NS, clock_now_ns()));
     }
     writer_turn(recorder.writer);
     writer_close(recorder.writer);

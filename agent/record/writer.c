@@ -112,7 +112,7 @@ static void sample(struct writer *writer)
     if (first)
         schedule->stacks_ns = journal->start_ns;
     census_reconcile(&writer->intake, first ? THREAD_OLDER : 0);
-    census_names(&writer->intake, sampled_us > NAMING_US ? sampled_us - NAMING_US : 0);
+    census_names(&writer->intake, minus(sampled_us, NAMING_US));
     uint32_t percent_before = schedule->fullest_percent;
     plan_next_sample(writer, record_limits(writer, LIMITS_QUICK));
 

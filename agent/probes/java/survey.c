@@ -66,6 +66,9 @@ static void sample_activity(JNIEnv *env, const jthread *threads, jint total)
 static void visit_threads(JNIEnv *env, enum survey survey, const jthread *threads, jint count)
 {
     int memory = survey == SURVEY_IDENTITIES ? memory_open() : -1;
+    if (survey == SURVEY_IDENTITIES && memory < 0)
+        recorder_note("/proc/self/mem cannot be read, so threads older than the trace have no Java "
+                      "identities.");
     for (jint i = 0; i < count && (*env)->PushLocalFrame(env, 32) == JNI_OK; i++) {
         if (survey == SURVEY_IDENTITIES)
             bind_running(env, threads[i], memory);
