@@ -5,6 +5,7 @@
 #include "core/format/label.h"
 #include "core/format/schema.h"
 #include "fuzz/fuzz.h"
+#include "fuzz/mutate.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -41,6 +42,15 @@ static void write_trace(const char *path, uint64_t run_id, const uint8_t *data, 
     file.label.run_id = run_id;
     size_t frame_bytes = ZSTD_compress(file.frame, sizeof file.frame, data, size, 1);
     fuzz_write(path, &file, sizeof file.label + frame_bytes);
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+
+__attribute__((visibility("default"))) size_t
+LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    size_t new_size = seed % 4 ? mutate_trace(data, size, max_size, seed) : 0;
+    return new_size ? new_size : LLVMFuzzerMutate(data, size, max_size);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
