@@ -14,12 +14,13 @@
 tool=$build_folder/threadtrace
 jdks=(8 11 17 21 25)
 
-# start_java JDK AGENT_OPTIONS ARGUMENT...: in the background, with its pid in $jvm.
+# start_java JDK AGENT_OPTIONS OUTPUT ARGUMENT...: in the background, with its pid in $jvm.
+# OUTPUT is opened there too, since opening a FIFO waits for its reader.
 start_java() {
     local java=$cache/jdk$1/bin/java
     [[ -x $java ]] || java=java
     "$java" -agentpath:"$build_folder/libthreadtrace.so=$2" -cp "$build_folder/tests/classes" \
-        -Djava.library.path="$build_folder/tests/native" "${@:3}" &
+        -Djava.library.path="$build_folder/tests/native" "${@:4}" >"$3" &
     jvm=$!
 }
 
@@ -35,8 +36,8 @@ step_threads() {
     local max_bytes=$((total < 1000000 ? 65536 : 1048576))
     mkfifo progress
     # The JVM's own memory is held still, so that any growth is the agent's.
-    start_java 17 "file=soak.ttrace,maxsize=$max_bytes" -Xms32m -Xmx32m -XX:+AlwaysPreTouch \
-        -XX:+UseSerialGC -XX:TieredStopAtLevel=1 agent.Turmoil "$total" soak >progress
+    start_java 17 "file=soak.ttrace,maxsize=$max_bytes" progress -Xms32m -Xmx32m -XX:+AlwaysPreTouch \
+        -XX:+UseSerialGC -XX:TieredStopAtLevel=1 agent.Turmoil "$total" soak
     echo "threads resident-KiB descriptors disk-bytes"
     while read -r _ started; do
         ((started == total)) || echo "$started $(measure)"
@@ -57,7 +58,7 @@ step_threads() {
 kill_one() {
     local killed_ms newest
     rm -f doomed.*
-    start_java "${jdks[$1 % 5]}" file=doomed.ttrace,maxsize=64k agent.Doomed >doomed.out 2>doomed.err
+    start_java "${jdks[$1 % 5]}" file=doomed.ttrace,maxsize=64k doomed.out agent.Doomed 2>doomed.err
     until [[ -s doomed.out && -s doomed.ttrace ]]; do
         kill -0 "$jvm" || die "the JVM failed: $(cat doomed.err)"
         sleep 0.01
