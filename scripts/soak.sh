@@ -44,10 +44,11 @@ step_threads() {
     done <progress | tee samples
     wait "$jvm" || die "the JVM failed"
 
+    # The baseline is taken halfway, as even a bare JVM grows by 5 MiB in its first 50,000 threads.
     # HotSpot keeps a word for each method of each class that it ever loads, which the slack covers.
     awk -v max_bytes="$max_bytes" '
-        NR == 3 { resident = $2; descriptors = $3 }
-        NR > 3 && ($2 > resident + 4096 || $3 > descriptors + 3) || $4 > max_bytes { bad = 1 }
+        NR == 5 { resident = $2; descriptors = $3 }
+        NR > 5 && ($2 > resident + 4096 || $3 > descriptors + 3) || $4 > max_bytes { bad = 1 }
         END { exit bad || NR != 9 }' samples || die "memory, descriptors or disk grew"
     "$tool" report --json soak.ttrace | jq -e --argjson total "$total" '.lost_events == 0 and
         ([.sites[] | select(.label | contains("Victim")) | .created] | add) == $total' >/dev/null ||

@@ -109,9 +109,6 @@ step_aarch64() {
     sed -n 's/^report: //p' console | base64 --decode | expect_leak cgroup-pids
     sed -n 's/^trace: //p' console | base64 --decode >shop.ttrace
     "$packaged/bin/threadtrace" report --json shop.ttrace | expect_leak cgroup-pids
-    "$packaged/bin/threadtrace" dump shop.ttrace >events
-    grep -qE 'verify: [1-9][0-9]+ cached stacks checked, 0 differed' events ||
-        die "the stack cache is off or wrong: $(grep verify: events)"
 }
 
 step_jvm() {

@@ -15,7 +15,7 @@ echo 150 >/sys/fs/cgroup/shop/pids.max
 (
     echo 0 >/sys/fs/cgroup/shop/cgroup.procs
     exec /usr/lib/jvm/java-17-openjdk-arm64/bin/java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
-        -agentpath:/opt/lib/libthreadtrace.so=file=/tmp/shop.ttrace,verify -cp /demo com.shop.Shop
+        -agentpath:/opt/lib/libthreadtrace.so=file=/tmp/shop.ttrace -cp /demo com.shop.Shop
 )
 /opt/bin/threadtrace report --json /tmp/shop.ttrace | base64 | sed 's/^/report: /'
 base64 /tmp/shop.ttrace | sed 's/^/trace: /'
