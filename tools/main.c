@@ -28,9 +28,7 @@ static const struct verb *const verbs[] = {
 
     &inspect_verb,
 
-    &attach_verb,
-    &detach_verb,
-    NULL,
+    &attach_verb,  &detach_verb, NULL,
 };
 
 static void print_usage(FILE *out)
