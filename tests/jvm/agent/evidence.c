@@ -146,5 +146,5 @@ Test(evidence, rotation_is_bounded_and_the_newest_segment_tells_all)
     cr_assert_eq(json_int_at(report, "lost_events"), 0);
     cr_assert_eq(json_int_at(report, "sites.0.live"), 30);
     assert_contains(json_show(json_at(report, "sites.0.frames")), "agent.Puppet.park(");
-    assert_contains(tool_text(ARGS("export", "--format", "folded", "app.ttrace")), " 12000\n");
+    assert_contains(tool_text(ARGS("export", "--format", "prometheus", "app.ttrace")), " 12000\n");
 }
