@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define MAX_SLOTS 100000
+#define SHORT_LIFE_NS (250 * NS_PER_US)
 
 static struct {
     struct slot *all; /* from 1 */
@@ -64,13 +65,23 @@ static void record_native_name(const struct record_head *head)
     recorder_commit(rename, RECORD_RENAME);
 }
 
+/* Reading the clock has the scheduler reconsider, which can cost two more context switches: as much
+ * as all else that the agent does. A very short life is counted as all CPU instead. */
+static uint64_t own_cpu_ns(const struct slot *slot, uint64_t now_ns)
+{
+    uint64_t lifetime_ns = now_ns - slot->start.head.time_ns;
+    bool whole_life_seen = !(slot->start.flags & THREAD_FOUND);
+    return whole_life_seen && lifetime_ns < SHORT_LIFE_NS ? lifetime_ns
+                                                          : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void slot_record_end(struct slot *slot)
 {
     if (slot->ended || !recorder_active())
         return;
     slot->ended = true;
-    struct record_end end = {.head = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid},
-                             .cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
+    struct record_end end = {.head = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid}};
+    end.cpu_ns = own_cpu_ns(slot, end.head.time_ns);
     if (slot->start.creation.kind != KIND(JAVA))
         record_native_name(&end.head);
     recorder_put(RECORD_END, &end, sizeof end, URGENCY_NORMAL);

@@ -10,6 +10,7 @@
 #define MODEL_BYTES (48U << 20)
 #define SCRATCH_BYTES (16U << 20)
 #define ZSTD_BYTES (2U << 20)
+#define SMALL_FRAME_BYTES (4U << 10)
 #define FULL_FRAME_BYTES (32U << 10)
 #define RETRY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
@@ -23,7 +24,6 @@ bool journal_reserve(struct journal *journal)
     journal->zstd = workspace ? ZSTD_initStaticCCtx(workspace, ZSTD_BYTES) : NULL;
     if (!journal->model || !journal->scratch || !journal->zstd)
         return false;
-    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_hashLog, 10);
     ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_checksumFlag, 1);
     return true;
@@ -86,6 +86,9 @@ static void fail(struct journal *journal, int fault)
 static void write_frame(struct journal *journal)
 {
     if (journal->frame_bytes && !journal->fault) {
+        /* Building a Huffman table takes longer than a small frame is worth. */
+        ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel,
+                               journal->frame_bytes < SMALL_FRAME_BYTES ? -1 : 1);
         size_t bytes =
             ZSTD_compress2(journal->zstd, journal->compressed, sizeof journal->compressed,
                            journal->frame, journal->frame_bytes);

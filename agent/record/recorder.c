@@ -15,8 +15,8 @@
 
 #define RING_BYTES (4U << 20)
 #define WRITER_STACK_BYTES (512U << 10)
-/* Events wait this long for company, which leaves the writer 15 ms of the 50 it may take. */
-#define BATCH_NS (35 * NS_PER_MS)
+/* Events wait this long for company, which leaves the writer 10 ms of the 50 it may take. */
+#define BATCH_NS (40 * NS_PER_MS)
 #define STOP_TIMEOUT_S 5
 
 enum sleep {

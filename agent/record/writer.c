@@ -10,6 +10,7 @@
 #define LONGEST_SAMPLE_GAP_NS (10 * NS_PER_S)
 /* A thread names itself soon after it starts. */
 #define NAMING_US 2000000
+#define FEW_THREADS 2 /* come and go in any busy JVM */
 #define FIRST_SURVEY_THREADS 64
 #define STACKS_EVERY_NS (600 * NS_PER_S)
 
@@ -209,7 +210,8 @@ static void do_what_is_due(struct writer *writer)
     struct journal *journal = &writer->journal;
     if (intake->native_started || atomic_exchange(&writer->signals->change_expected, false))
         schedule->gap_ns = SHORTEST_SAMPLE_GAP_NS;
-    else if (journal->model->live != schedule->live)
+    else if (journal->model->live > schedule->live + FEW_THREADS ||
+             journal->model->live + FEW_THREADS < schedule->live)
         sample_soon(schedule);
     intake->native_started = false;
 

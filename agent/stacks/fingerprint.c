@@ -180,17 +180,40 @@ static uintptr_t deopt_handler(uintptr_t blob, size_t field)
                                               : AT(uintptr_t, blob + field);
 }
 
+enum blob_kind {
+    BLOB_JAVA,
+    BLOB_NATIVE,
+    BLOB_OTHER
+};
+
+/* A blob's name is a string literal, so its address will do once that is known. */
+static enum blob_kind kind_of(uintptr_t blob)
+{
+    static const char *const names[] = {[BLOB_JAVA] = "nmethod", [BLOB_NATIVE] = "native nmethod"};
+    static _Atomic(const char *) addresses[COUNT_OF(names)];
+    const char *name = AT(const char *, blob + hotspot.blob_name);
+    if (!name || !hotspot_holds(name))
+        return BLOB_OTHER;
+    for (enum blob_kind kind = 0; kind < BLOB_OTHER; kind++)
+        if (name == addresses[kind])
+            return kind;
+    for (enum blob_kind kind = 0; kind < BLOB_OTHER; kind++)
+        if (!strcmp(name, names[kind])) {
+            addresses[kind] = name;
+            return kind;
+        }
+    return BLOB_OTHER;
+}
+
 static bool find_compiled(uintptr_t pc, struct compiled *code)
 {
     uintptr_t blob = 0;
     for (size_t i = 0; !blob && i < hotspot.code_heap_count; i++)
         blob = blob_in_heap(hotspot.code_heaps[i], pc);
-    const char *name = blob ? AT(const char *, blob + hotspot.blob_name) : NULL;
-    if (!name || !hotspot_holds(name))
+    enum blob_kind kind = blob ? kind_of(blob) : BLOB_OTHER;
+    if (kind == BLOB_OTHER)
         return false;
-    code->native = strcmp(name, "nmethod") != 0;
-    if (code->native && strcmp(name, "native nmethod") != 0)
-        return false;
+    code->native = kind == BLOB_NATIVE;
     code->blob = blob;
     code->end = blob + AT(uint32_t, blob + hotspot.blob_bytes);
     code->frame_bytes = AT(uint32_t, blob + hotspot.blob_frame_words) * (uint32_t)WORD;
