@@ -86,9 +86,9 @@ static void fail(struct journal *journal, int fault)
 static void write_frame(struct journal *journal)
 {
     if (journal->frame_bytes && !journal->fault) {
-        /* Building a Huffman table takes longer than a small frame is worth. */
+        /* Compressing a small frame would be a fifth of a turn, to save a few hundred bytes. */
         ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel,
-                               journal->frame_bytes < SMALL_FRAME_BYTES ? -1 : 1);
+                               journal->frame_bytes < SMALL_FRAME_BYTES ? ZSTD_minCLevel() : 1);
         size_t bytes =
             ZSTD_compress2(journal->zstd, journal->compressed, sizeof journal->compressed,
                            journal->frame, journal->frame_bytes);
