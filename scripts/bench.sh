@@ -4,7 +4,7 @@
 # Measures the agent and the tool beside JFR and prints Markdown tables, by default all:
 #   headline   CPU, start-up, memory, trace size and decoding
 #   workloads  CPU for each thread's life, on each JDK and in other workloads
-#   crowd      memory for each of 10,000 live threads, and CPU when idle
+#   crowd      CPU for a start and when idle, and memory, with 10,000 threads alive; needs root
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
@@ -53,6 +53,8 @@ medians() {
 cpu_added() {
     local round job=(Workload "$2" $((60 * $3)))
     use_jdk "$1"
+    # Virtual threads live in the heap, whose growth would drown the difference.
+    [[ $2 != virtual-* ]] || java+=(-Xms512m -XX:+AlwaysPreTouch)
     for ((round = 0; round < rounds; round++)); do
         "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${job[@]}" \
             -- "${java[@]}" "$agent=file=cpu.ttrace" "${job[@]}" -- "${java[@]}" "$4" "${job[@]}"
@@ -77,7 +79,7 @@ step_headline() {
     cpu_added 17 plain 100 "$jfr" "${one_cpu[@]}" |
         row "CPU added to a thread's life (bare: %.0f us) | %.1f us | %.1f us | %.1f" '$1, $2, $3, $3 / $2'
     use_jdk 17
-    "$turns" runs 100 -- "${java[@]}" Workload nothing 0 -- "${java[@]}" "$agent" Workload nothing 0 \
+    "$turns" runs 60 -- "${java[@]}" Workload nothing 0 -- "${java[@]}" "$agent" Workload nothing 0 \
         -- "${java[@]}" "$jfr" Workload nothing 0 | sed -n 1p |
         row 'Start-up and exit added (bare: %.0f ms) | %.1f ms | %.0f ms | %.0f' '$1, $2, $3, $3 / $2'
     # A heap of a fixed size, all touched, keeps the collector's choices out of the difference.
@@ -113,8 +115,7 @@ step_workloads() {
     workload_row 17 sites '512 distinct stacks' "${one_cpu[@]}"
     workload_row 17 executors 'an executor for each thread' "${one_cpu[@]}"
     workload_row 17 creators '4 threads creating, on all cores'
-    workload_row 17 crowd '10,000 threads alive' "${one_cpu[@]}"
-}
+    }
 
 # Prints the KiB of the agent's own mappings, which alone refuse huge pages and reserve no swap.
 agent_resident() {
@@ -128,27 +129,39 @@ writer_cpu_ns() {
     cut -d ' ' -f 1 "${name%comm}schedstat"
 }
 
-# Prints the agent's resident KiB, and the nanoseconds of CPU that it uses in an idle minute.
-rest_after() {
+# Prints the agent's resident KiB, its writer's nanoseconds of CPU in 40 idle seconds, and then the
+# samples, at 10 kHz, in the agent's code or its writer over 20,000 starts.
+# shellcheck disable=SC2154 # coproc sets resting_PID
+measure_among() {
     local before
     use_jdk 17
-    coproc resting { exec "${java[@]}" "$agent" Workload "$1" 0; }
+    coproc resting { exec "${java[@]}" "$agent" Workload "$1" 6000; }
     read -r _ <&"${resting[0]}"
     sleep 20
-    # shellcheck disable=SC2154 # set by coproc
     before=$(writer_cpu_ns "$resting_PID")
-    sleep 60
+    sleep 40
     echo "$(agent_resident "$resting_PID") $(($(writer_cpu_ns "$resting_PID") - before))"
+    mkfifo "$1.in"
+    quietly perf record -e cpu-clock -F 10000 -o "$1.perf" -p "$resting_PID" -- bash -c \
+        "sleep 2; echo 20000 >/proc/$resting_PID/fd/0; cat $1.in" &
+    read -r _ <&"${resting[0]}"
+    : >"$1.in"
+    wait $!
+    perf script -i "$1.perf" -F comm,ip,dso | grep -c threadtrace
     kill "$resting_PID"
 }
 
+# With so many threads the JVM's own cost for a start is ten times higher, and its noise would hide
+# the agent's. So here a profiler picks out the agent's share.
 # shellcheck disable=SC2016
 step_crowd() {
-    table 'Memory for each live thread' 'Share of a core, idle' 'Idle with 10,000 threads'
-    (rest_after plain >few) &
-    (rest_after crowd >many)
-    wait
-    cat few many | row '%.0f bytes | %.4f%% | %.4f%%' '($3 - $1) * 1024 / 10000, $2 / 6e8, $4 / 6e8'
+    install_packages bench
+    table '' '20 threads alive' '10,000 threads alive'
+    { (measure_among plain) && (measure_among crowd); } >among
+    row "The agent's code and its writer, for each start | %.1f us | %.1f us" '$3 / 200, $6 / 200' <among
+    row 'Share of a core when idle | %.4f%% | %.4f%%' '$2 / 4e8, $5 / 4e8' <among
+    row "The agent's own memory | %.0f KiB | %.0f KiB, or %.0f bytes more a thread" \
+        '$1, $4, ($4 - $1) * 1024 / 10000' <among
 }
 
 # shellcheck disable=SC2016
@@ -157,7 +170,7 @@ step_virtual() {
     table JDK 'Virtual threads' Bare 'threadtrace adds' 'An empty JVMTI agent adds'
     for jdk in 21 25; do
         for scenario in lives yields; do
-            cpu_added "$jdk" "virtual-$scenario" 10000 "$empty_agent" "${one_cpu[@]}" |
+            cpu_added "$jdk" "virtual-$scenario" 3000 "$empty_agent" "${one_cpu[@]}" |
                 row "$jdk | each of many $scenario | %.0f ns | %.0f ns | %.0f ns" '$1 * 1e3, $2 * 1e3, $3 * 1e3'
         done
     done

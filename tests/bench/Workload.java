@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -47,12 +46,12 @@ public class Workload {
         }
     }
 
-    private static void throughExecutors(int count) throws InterruptedException {
+    private static void throughExecutors(int count) throws Exception {
         for (int i = 0; i < count; i++) {
             ExecutorService pool = Executors.newFixedThreadPool(1);
-            pool.execute(() -> {});
+            Thread worker = pool.submit(Thread::currentThread).get();
             pool.shutdown();
-            pool.awaitTermination(1, TimeUnit.MINUTES);
+            worker.join();
         }
     }
 
