@@ -129,7 +129,7 @@ writer_cpu_ns() {
     cut -d ' ' -f 1 "${name%comm}schedstat"
 }
 
-# Prints the agent's resident KiB, its writer's nanoseconds of CPU in 40 idle seconds, and then the
+# Prints the agent's resident KiB, its writer's nanoseconds of CPU in 30 idle seconds, and then the
 # samples, at 10 kHz, in the agent's code or its writer over 20,000 starts.
 # shellcheck disable=SC2154 # coproc sets resting_PID
 measure_among() {
@@ -137,18 +137,20 @@ measure_among() {
     use_jdk 17
     coproc resting { exec "${java[@]}" "$agent" Workload "$1" 6000; }
     read -r _ <&"${resting[0]}"
-    sleep 20
+    sleep 15
     before=$(writer_cpu_ns "$resting_PID")
-    sleep 40
+    sleep 30
     echo "$(agent_resident "$resting_PID") $(($(writer_cpu_ns "$resting_PID") - before))"
-    mkfifo "$1.in"
-    quietly perf record -e cpu-clock -F 10000 -o "$1.perf" -p "$resting_PID" -- bash -c \
-        "sleep 2; echo 20000 >/proc/$resting_PID/fd/0; cat $1.in" &
+    # By processor, as following each of 10,000 threads would take a descriptor for each.
+    perf record --quiet --all-cpus -e cpu-clock -F 10000 -o "$1.perf" </dev/null >&2 &
+    sleep 2
+    echo 20000 >&"${resting[1]}"
     read -r _ <&"${resting[0]}"
-    : >"$1.in"
-    wait $!
-    perf script -i "$1.perf" -F comm,ip,dso | grep -c threadtrace
+    kill $!
+    wait $! || true
+    perf script -i "$1.perf" --pid "$resting_PID" -F comm,ip,dso | grep -cE '^ *threadtrace |libthreadtrace'
     kill "$resting_PID"
+    wait
 }
 
 # With so many threads the JVM's own cost for a start is ten times higher, and its noise would hide
@@ -159,7 +161,7 @@ step_crowd() {
     table '' '20 threads alive' '10,000 threads alive'
     { (measure_among plain) && (measure_among crowd); } >among
     row "The agent's code and its writer, for each start | %.1f us | %.1f us" '$3 / 200, $6 / 200' <among
-    row 'Share of a core when idle | %.4f%% | %.4f%%' '$2 / 4e8, $5 / 4e8' <among
+    row 'Share of a core when idle | %.4f%% | %.4f%%' '$2 / 3e8, $5 / 3e8' <among
     row "The agent's own memory | %.0f KiB | %.0f KiB, or %.0f bytes more a thread" \
         '$1, $4, ($4 - $1) * 1024 / 10000' <among
 }
@@ -216,7 +218,7 @@ step_tomcat() {
             requests_per_second "$server" 1s
         done | xargs
     done | medians | row '%.0f requests a second | %+.1f%% | %+.1f%%' '$1, 100 * ($2 / $1 - 1), 100 * ($3 / $1 - 1)'
-    jobs -p | xargs kill
+    jobs -pr | xargs kill
     wait
 }
 
@@ -244,7 +246,7 @@ check_steps "$@"
 prepare_tests
 
 work=$(mktemp -d)
-trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
+trap 'jobs -pr | xargs -r kill; wait; rm -rf "$work"' EXIT
 cd "$work"
 "$cache/jdk8/bin/javac" -d . "$root/tests/bench/Workload.java"
 for step; do

@@ -79,7 +79,7 @@ static size_t count_tasks(void)
     return stat(SELF "/task", &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
-void census_reconcile(struct intake *intake, uint32_t flags)
+void census_reconcile(struct intake *intake, uint32_t flags, size_t slack)
 {
     struct journal *journal = intake->journal;
     /* While threads come and go the two counts differ for a moment, but not every time. */
@@ -87,7 +87,7 @@ void census_reconcile(struct intake *intake, uint32_t flags)
     for (int tries = 0; tries < 3; tries++) {
         intake_drain(intake);
         tasks = count_tasks();
-        if (tasks == journal->model->live)
+        if (tasks + slack >= journal->model->live && tasks <= journal->model->live + slack)
             return;
     }
     struct listing listing = {.capacity = tasks < MAX_LISTED_TASKS ? tasks + 1024 : 0};

@@ -5,8 +5,8 @@
 #include "record/intake.h"
 
 /* Makes the model's live threads those of /proc/self/task. `flags` go to the ones it finds.
- * It drains the ring. */
-void census_reconcile(struct intake *intake, uint32_t flags);
+ * It drains the ring. If the two counts are within `slack`, it looks no further. */
+void census_reconcile(struct intake *intake, uint32_t flags, size_t slack);
 /* Reads the names of threads that have no Java name and started at or after `since_us`. */
 void census_names(struct intake *intake, uint64_t since_us);
 void census_stacks(struct journal *journal);

@@ -43,6 +43,7 @@ void intake_start(struct intake *intake, const struct record_start *record)
     if (record->flags & THREAD_FOUND &&
         (model_thread(journal->model, tid) || recent_end(intake, tid)))
         return;
+    intake->starts++;
     intake->native_started |= record->creation.kind != KIND(JAVA);
     journal_step(journal, &(struct step){
                               .type = STEP(START),

@@ -11,7 +11,8 @@
 struct intake {
     struct journal *journal;
     struct ring *ring;
-    uint64_t unnamed;    /* origins that did not fit */
+    uint64_t unnamed; /* origins that did not fit */
+    uint32_t starts;
     bool native_started; /* set when a thread starts whose name is still to be read */
     /* These two wait for the writer to gather evidence. A time of 0 means there is none. */
     struct record_failure failure;

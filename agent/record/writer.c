@@ -11,6 +11,7 @@
 /* A thread names itself soon after it starts. */
 #define NAMING_US 2000000
 #define FEW_THREADS 2 /* come and go in any busy JVM */
+#define THREADS_PER_SLACK 1024
 #define FIRST_SURVEY_THREADS 64
 #define STACKS_EVERY_NS (600 * NS_PER_S)
 
@@ -21,7 +22,7 @@ struct writer {
         uint64_t sampled_ns, gap_ns, stacks_ns, metrics_ns;
         uint64_t sample_at_live; /* sample at once when this many threads are alive */
         uint32_t survey_at_live;
-        uint32_t live, fullest_percent; /* at the last sample */
+        uint32_t live, starts, fullest_percent; /* at the last sample */
         bool metrics_stale;
     } schedule;
     struct alerts alerts;
@@ -97,7 +98,7 @@ static const pb_limits *record_limits(struct writer *writer, enum limits_detail 
 /* The evidence that takes time in proportion to the threads. */
 static void take_full_census(struct writer *writer)
 {
-    census_reconcile(&writer->intake, 0);
+    census_reconcile(&writer->intake, 0, 0);
     census_names(&writer->intake, 0);
     census_stacks(&writer->journal);
     writer->schedule.stacks_ns = clock_now_ns();
@@ -112,7 +113,10 @@ static void sample(struct writer *writer)
     uint64_t sampled_us = journal_time_us(journal, schedule->sampled_ns);
     if (first)
         schedule->stacks_ns = journal->start_ns;
-    census_reconcile(&writer->intake, first ? THREAD_OLDER : 0);
+    /* Listing thousands of threads is not worth it for the few that are just starting or ending. */
+    size_t slack = writer->intake.starts != schedule->starts ? model->live / THREADS_PER_SLACK : 0;
+    census_reconcile(&writer->intake, first ? THREAD_OLDER : 0, slack);
+    schedule->starts = writer->intake.starts;
     census_names(&writer->intake, minus(sampled_us, NAMING_US));
     uint32_t percent_before = schedule->fullest_percent;
     plan_next_sample(writer, record_limits(writer, LIMITS_QUICK));
