@@ -1,19 +1,19 @@
 #include "record/intake.h"
 
 #include "core/model/kinds.h"
-#include "record/numbers.h"
 #include "record/origins.h"
 #include "record/symbols.h"
 
 /* A kernel task outlives its last record, but not by this long. */
 #define LINGER_US 2000000
-#define MAX_EARLY_JOINS 65536
+#define MAX_EARLY_JOINS 40000
 
 void intake_restart(struct intake *intake)
 {
     struct arena *arena = intake->journal->model->arena;
-    numbers_trim(arena, &intake->tids_by_java_id, 0);
-    numbers_trim(arena, &intake->joined_early, 0);
+    map_clear(&intake->tids_by_java_id, arena);
+    map_clear(&intake->joined_early[0], arena);
+    map_clear(&intake->joined_early[1], arena);
     memset(intake->recent_ends, 0, sizeof intake->recent_ends);
     intake->unnamed = intake->failure.head.time_ns = intake->exit.head.time_ns = 0;
 }
@@ -65,10 +65,10 @@ void intake_start(struct intake *intake, const struct record_start *record)
 void intake_end(struct intake *intake, const struct thread *thread, uint64_t time_us,
                 uint64_t cpu_us)
 {
-    struct arena *arena = intake->journal->model->arena;
     const pb_thread *is = &thread->is;
-    bool joined = numbers_remove(arena, &intake->joined_early, is->pthread);
-    numbers_remove(arena, &intake->tids_by_java_id, is->java_id);
+    bool joined = map_remove(&intake->joined_early[0], is->pthread);
+    joined |= map_remove(&intake->joined_early[1], is->pthread);
+    map_remove(&intake->tids_by_java_id, is->java_id);
     intake->recent_ends[is->tid % RECENT_ENDS] = (struct recent_end){is->tid, is->origin, time_us};
     journal_step(intake->journal,
                  &(struct step){.type = STEP(END),
@@ -89,9 +89,15 @@ static void take_join(struct intake *intake, const struct record_join *record, s
         journal_step(intake->journal, step);
         return;
     }
-    /* Joins of threads that were never seen would pile up; the oldest is the likeliest of those. */
-    numbers_trim(model->arena, &intake->joined_early, MAX_EARLY_JOINS);
-    numbers_set(model->arena, &intake->joined_early, record->pthread, 0);
+    /* Joins of threads that were never seen would pile up; the older are the likelier to be such.
+     */
+    struct map *early = intake->joined_early;
+    if (early[0].count == MAX_EARLY_JOINS) {
+        map_clear(&early[1], model->arena);
+        early[1] = early[0];
+        early[0] = (struct map){0};
+    }
+    map_set(&early[0], model->arena, record->pthread, true);
 }
 
 static void rename_thread(struct intake *intake, const struct thread *thread, uint32_t kind,
@@ -140,8 +146,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
         rename_thread(intake, thread, is_main ? KIND(MAIN) : KIND(JAVA), record->name,
                       step->time_us);
     }
-    struct arena *arena = intake->journal->model->arena;
-    numbers_remove(arena, &intake->tids_by_java_id, is->java_id);
+    map_remove(&intake->tids_by_java_id, is->java_id);
     step->type = STEP(BIND);
     step->java_id = java_id;
     step->java_thread = record->java_thread;
@@ -149,7 +154,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
     step->pool = record->pool;
     step->name = record->name;
     journal_step(intake->journal, step);
-    numbers_set(arena, &intake->tids_by_java_id, is->java_id, is->tid);
+    map_set(&intake->tids_by_java_id, intake->journal->model->arena, is->java_id, is->tid);
 }
 
 static void take_rename(struct intake *intake, const struct thread *thread,
@@ -191,7 +196,8 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
                                struct step *step)
 {
     const struct record_head *head = record;
-    uint32_t tid = head->tid ? head->tid : numbers_get(intake->tids_by_java_id, head->java_id);
+    uint32_t tid =
+        head->tid ? head->tid : (uint32_t)map_get(&intake->tids_by_java_id, head->java_id);
     const struct thread *thread = model_thread(intake->journal->model, tid);
     if (!thread)
         return;

@@ -20,7 +20,8 @@ struct intake {
 
     /* The rest is the intake's own. */
     struct known_origin *origins;
-    struct number *tids_by_java_id, *joined_early;
+    struct map tids_by_java_id;
+    struct map joined_early[2]; /* the newer, and the older */
     struct recent_end {
         uint32_t tid, origin;
         uint64_t time_us;

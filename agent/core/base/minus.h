@@ -1,3 +1,4 @@
+/* Subtraction that stops at zero. Any thread may call. */
 #pragma once
 
 #include <stdint.h>

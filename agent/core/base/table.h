@@ -23,7 +23,3 @@ static inline unsigned table_hash(const void *key, size_t bytes)
 #define uthash_malloc(bytes) arena_alloc(arena, bytes)
 #define uthash_free(block, bytes) arena_free(arena, block)
 #include <uthash.h>
-
-/* Grow sooner than uthash would. With 10,000 threads, each link of a chain is a cache miss. */
-#undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 6U

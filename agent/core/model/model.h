@@ -4,6 +4,7 @@
  * Any id or value in an event may be wrong, and is survived. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/format/steps.h"
@@ -19,7 +20,6 @@ struct thread {
     pb_thread is;
     struct thread *prev, *next; /* in order of start */
     bool stale;                 /* not yet confirmed by the checkpoint being read */
-    UT_hash_handle hh;          /* by tid while it runs, then by pthread while it is unjoined */
 };
 
 struct origin {
@@ -67,7 +67,7 @@ struct model {
 
     /* The rest is the model's own. */
     bool in_checkpoint;
-    struct thread *by_tid, *by_pthread;
+    struct map by_tid, by_pthread; /* the running threads, and the unjoined ones */
     uint32_t text_end, frame_end, stack_end, role_end;
     char *texts[MAX_TEXTS];
     pb_frame *frames[MAX_FRAMES];

@@ -5,16 +5,12 @@
 
 struct thread *model_thread(const struct model *model, uint32_t tid)
 {
-    struct thread *thread;
-    HASH_FIND(hh, model->by_tid, &tid, sizeof tid, thread);
-    return thread;
+    return (struct thread *)map_get(&model->by_tid, tid);
 }
 
 struct thread *model_unjoined(const struct model *model, uint64_t pthread)
 {
-    struct thread *thread;
-    HASH_FIND(hh, model->by_pthread, &pthread, sizeof pthread, thread);
-    return thread;
+    return (struct thread *)map_get(&model->by_pthread, pthread);
 }
 
 static void release_unless_needed(struct model *model, struct thread *thread)
@@ -27,16 +23,18 @@ static void release_unless_needed(struct model *model, struct thread *thread)
     arena_free(model->arena, thread);
 }
 
+static bool enter(struct model *model, struct map *map, uint64_t key, struct thread *thread)
+{
+    return model_kept(model, map_set(map, model->arena, key, (uintptr_t)thread) ? thread : NULL);
+}
+
 /* Enters the thread in the table that fits its state. False if there was no room. */
 static bool index_thread(struct model *model, struct thread *thread)
 {
-    struct arena *arena = model->arena;
     if (thread->is.unjoined) {
-        HASH_ADD(hh, model->by_pthread, is.pthread, sizeof thread->is.pthread, thread);
-        thread->is.unjoined = model_kept(model, thread->hh.tbl) != NULL;
+        thread->is.unjoined = enter(model, &model->by_pthread, thread->is.pthread, thread);
     } else if (!thread->is.ended) {
-        HASH_ADD(hh, model->by_tid, is.tid, sizeof thread->is.tid, thread);
-        if (!model_kept(model, thread->hh.tbl))
+        if (!enter(model, &model->by_tid, thread->is.tid, thread))
             return false;
         model_origin(model, thread->is.origin)->live++;
         model->live++;
@@ -46,12 +44,10 @@ static bool index_thread(struct model *model, struct thread *thread)
 
 static void unindex_thread(struct model *model, struct thread *thread)
 {
-    struct arena *arena = model->arena;
     if (thread->is.unjoined) {
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table
-        HASH_DEL(model->by_pthread, thread);
+        map_remove(&model->by_pthread, thread->is.pthread);
     } else if (!thread->is.ended) {
-        HASH_DEL(model->by_tid, thread);
+        map_remove(&model->by_tid, thread->is.tid);
         model_origin(model, thread->is.origin)->live--;
         model->live--;
     }
