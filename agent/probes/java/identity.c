@@ -6,6 +6,8 @@
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 
+static struct tag_hint thread_hint, group_hint;
+
 static size_t read_name(JNIEnv *env, jobject object, jfieldID field, char name[MAX_NAME_BYTES])
 {
     return java_string_utf8(env, (*env)->GetObjectField(env, object, field), name);
@@ -14,13 +16,14 @@ static size_t read_name(JNIEnv *env, jobject object, jfieldID field, char name[M
 /* A group's name never changes, so its text's id is kept in a tag on the group. */
 static uint32_t group_name_of(JNIEnv *env, jthreadGroup group)
 {
-    jlong tag = 0;
-    if (!group || (*jvm.jvmti)->GetTag(jvm.jvmti, group, &tag) != JVMTI_ERROR_NONE || tag)
-        return (uint32_t)tag;
+    uint32_t id = group ? tag_get(env, group, &group_hint) : 0;
+    if (id || !group)
+        return id;
     char name[MAX_NAME_BYTES];
     read_name(env, group, jvm.group_name, name);
-    uint32_t id = intern_text(name);
-    (*jvm.jvmti)->SetTag(jvm.jvmti, group, id);
+    id = intern_text(name);
+    if (id)
+        tag_set(env, group, id);
     return id;
 }
 
@@ -39,7 +42,7 @@ static uint32_t role_of(JNIEnv *env, jobject fields, const struct shape *shape,
 
 const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, struct slot *slot)
 {
-    const struct shape *shape = shape_of(env, thread);
+    const struct shape *shape = shape_of(env, thread, &thread_hint);
     jobject fields = jvm_thread_fields(env, thread);
     if (!fields)
         return shape;

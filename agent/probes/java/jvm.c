@@ -99,6 +99,5 @@ JNIEnv *jvm_current_env(void)
 
 jobject jvm_thread_fields(JNIEnv *env, jthread thread)
 {
-    return jvm.holder ? (*env)->GetObjectField(env, thread, jvm.holder)
-                      : (*env)->NewLocalRef(env, thread);
+    return jvm.holder ? (*env)->GetObjectField(env, thread, jvm.holder) : thread;
 }

@@ -28,5 +28,5 @@ bool jvm_prepare(JNIEnv *env);
 
 /* NULL if the calling thread is not attached, or the JVM is not ready. Needs no lock. */
 JNIEnv *jvm_current_env(void);
-/* A new local reference to the object that has a thread's group, task and so on, or NULL. */
+/* The object that has a thread's group, task and so on, or NULL. */
 jobject jvm_thread_fields(JNIEnv *env, jthread thread);

@@ -7,6 +7,8 @@
 
 #define MAX_WRAPPERS 5
 
+static struct tag_hint task_hints[MAX_WRAPPERS + 1], executor_hints[2];
+
 static uint32_t identity_of(jobject object)
 {
     jint hash = 0;
@@ -36,7 +38,7 @@ static struct java_pool pool_in(JNIEnv *env, jobject object, jfieldID field, boo
     jobject executor = field ? (*env)->GetObjectField(env, object, field) : NULL;
     if (!executor)
         return pool;
-    const struct shape *shape = shape_of(env, executor);
+    const struct shape *shape = shape_of(env, executor, &executor_hints[try_parent]);
     if (shape->traits & SHAPE_EXECUTOR) {
         if (try_parent)
             pool = pool_in(env, executor, shape->parent, false);
@@ -54,7 +56,8 @@ static struct java_pool search(JNIEnv *env, jobject task, const struct shape *sh
     for (size_t i = 0; i < 2 && !pool.id && shape->wrapped[i] && wrappers < MAX_WRAPPERS; i++) {
         jobject inner = (*env)->GetObjectField(env, task, shape->wrapped[i]);
         if (inner) {
-            pool = search(env, inner, shape_of(env, inner), wrappers + 1);
+            pool =
+                search(env, inner, shape_of(env, inner, &task_hints[wrappers + 1]), wrappers + 1);
             (*env)->DeleteLocalRef(env, inner);
         }
     }
@@ -66,6 +69,6 @@ struct java_pool pool_find(JNIEnv *env, jthread thread, const struct shape *shap
     if (shape->traits & SHAPE_TIMER_THREAD)
         return (struct java_pool){identity_of(thread), intern_text("java.util.Timer"), 1};
     struct java_pool pool =
-        task ? search(env, task, shape_of(env, task), 0) : (struct java_pool){0};
+        task ? search(env, task, shape_of(env, task, &task_hints[0]), 0) : (struct java_pool){0};
     return pool.id ? pool : search(env, thread, shape, 0);
 }

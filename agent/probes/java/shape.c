@@ -135,7 +135,7 @@ static size_t index_of(const struct shape *shape)
     return index;
 }
 
-static jlong learn(JNIEnv *env, jclass type)
+static uint32_t learn(JNIEnv *env, jclass type)
 {
     struct shape shape = {.name = java_text_id(jvm.jvmti, java_class_name(jvm.jvmti, type))};
     for (jclass at = (*env)->NewLocalRef(env, type), super; at; at = super) {
@@ -143,18 +143,18 @@ static jlong learn(JNIEnv *env, jclass type)
         super = (*env)->GetSuperclass(env, at);
         (*env)->DeleteLocalRef(env, at);
     }
-    jlong tag = (jlong)index_of(&shape) + 1;
+    uint32_t tag = (uint32_t)index_of(&shape) + 1;
     if (shape.name)
-        (*jvm.jvmti)->SetTag(jvm.jvmti, type, tag);
+        tag_set(env, type, tag);
     return tag;
 }
 
-const struct shape *shape_of(JNIEnv *env, jobject object)
+const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint)
 {
     jclass type = (*env)->GetObjectClass(env, object);
-    jlong tag = 1;
-    if ((*jvm.jvmti)->GetTag(jvm.jvmti, type, &tag) == JVMTI_ERROR_NONE && !tag)
+    uint32_t tag = tag_get(env, type, hint);
+    if (!tag)
         tag = learn(env, type);
     (*env)->DeleteLocalRef(env, type);
-    return &shapes.all[tag > 0 ? tag - 1 : 0];
+    return &shapes.all[tag - 1];
 }

@@ -2,8 +2,7 @@
  * found through a tag on the class. Call from a thread that may use JVMTI. */
 #pragma once
 
-#include <jvmti.h>
-#include <stdint.h>
+#include "probes/java/tags.h"
 
 enum shape_trait {
     SHAPE_EXECUTOR = 1,
@@ -25,4 +24,4 @@ struct shape {
 };
 
 /* Never NULL: past the table's size, or on an error, the shape is empty. */
-const struct shape *shape_of(JNIEnv *env, jobject object);
+const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint);

@@ -137,6 +137,23 @@ TestOnEachJdk(tracing, records_sizes_identities_pools_and_stacks)
     assert_lacks(tool_text(ARGS("threads", trace_path())), "\033");
 }
 
+/* There are more groups than the agent keeps hints for, and from 21 on they are collected. */
+TestOnEachJdk(tracing, no_thread_gets_the_class_or_group_of_the_one_before)
+{
+    struct process *puppet = puppet_start((struct java){.jdk = jdk, .flags = ARGS("-Xcheck:jni")});
+    puppet_do(puppet, "motley 5000");
+    cr_assert_str_empty(process_succeed(puppet)->err);
+    json_t *threads = threads_of(trace_path());
+    size_t agreeing = 0;
+    for (size_t i = 0; i < json_array_size(threads); i++) {
+        json_t *thread = json_array_get(threads, i);
+        json_t *name = json_object_get(thread, "name");
+        agreeing += json_equal(name, json_object_get(thread, "class")) &&
+                    json_equal(name, json_object_get(thread, "group"));
+    }
+    cr_assert_eq(agreeing, 5000);
+}
+
 Test(tracing, protoc_reads_a_trace_and_finds_no_secrets)
 {
     process_succeed(java_start((struct java){.main = ARGS("agent.Zoo", "hunter2"),

@@ -46,6 +46,27 @@ public class Puppet {
         }
     }
 
+    /** Each thread has a group of its own, and both are named after the thread's class. */
+    public static void motley(int count) throws InterruptedException {
+        for (int i = 0; i < count; i++) {
+            boolean plain = i % 5 < 3;
+            String name = plain ? "java.lang.Thread" : "agent.Puppet$Motley";
+            ThreadGroup group = new ThreadGroup(name);
+            Thread thread = plain ? new Thread(group, name) : new Motley(group, name);
+            thread.start();
+            thread.join();
+            if (i % 1000 == 0) {
+                System.gc();
+            }
+        }
+    }
+
+    private static class Motley extends Thread {
+        Motley(ThreadGroup group, String name) {
+            super(group, name);
+        }
+    }
+
     /** Starts threads from two others, for as long as the JVM lives. */
     public static void storm() {
         for (int i = 0; i < 2; i++) {
