@@ -10,9 +10,10 @@
 #define MODEL_BYTES (48U << 20)
 #define SCRATCH_BYTES (16U << 20)
 #define ZSTD_BYTES (2U << 20)
-#define SMALL_FRAME_BYTES (4U << 10)
 #define FULL_FRAME_BYTES (32U << 10)
 #define RETRY_NS (500 * NS_PER_MS)
+/* Finding the file by its path would be a fifth of a turn, and a moved file loses nothing. */
+#define CHECK_PATH_EVERY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
 #define NOT_OPENED (-ENOTCONN)
 
@@ -24,6 +25,8 @@ bool journal_reserve(struct journal *journal)
     journal->zstd = workspace ? ZSTD_initStaticCCtx(workspace, ZSTD_BYTES) : NULL;
     if (!journal->model || !journal->scratch || !journal->zstd)
         return false;
+    /* The next level up saves a tenth of the bytes for half as much time again. */
+    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel, -1);
     ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_hashLog, 10);
     ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_checksumFlag, 1);
     return true;
@@ -86,9 +89,6 @@ static void fail(struct journal *journal, int fault)
 static void write_frame(struct journal *journal)
 {
     if (journal->frame_bytes && !journal->fault) {
-        /* Compressing a small frame would be a fifth of a turn, to save a few hundred bytes. */
-        ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel,
-                               journal->frame_bytes < SMALL_FRAME_BYTES ? ZSTD_minCLevel() : 1);
         size_t bytes =
             ZSTD_compress2(journal->zstd, journal->compressed, sizeof journal->compressed,
                            journal->frame, journal->frame_bytes);
@@ -197,7 +197,12 @@ static void reopen(struct journal *journal)
 void journal_tend(struct journal *journal, bool insist)
 {
     struct trace_file *file = &journal->file;
-    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file);
+    uint64_t now_ns = clock_now_ns();
+    bool by_path =
+        insist || journal->fault || now_ns >= journal->path_checked_ns + CHECK_PATH_EVERY_NS;
+    if (by_path)
+        journal->path_checked_ns = now_ns;
+    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file, by_path);
     if (health != FILE_INTACT) {
         trace_file_close(file);
         journal->fault = NOT_OPENED;
@@ -208,8 +213,7 @@ void journal_tend(struct journal *journal, bool insist)
                               "then are only in the totals.");
     }
     /* A FIFO's reader is often started at the same moment as the JVM, and should miss nothing. */
-    if (!journal->fault ||
-        (!insist && journal->fault != -ENXIO && clock_now_ns() < journal->retry_ns))
+    if (!journal->fault || (!insist && journal->fault != -ENXIO && now_ns < journal->retry_ns))
         return;
     journal_flush(journal);
     if (file->newest.fd < 0)
@@ -224,6 +228,10 @@ void journal_tend(struct journal *journal, bool insist)
 /* Between two events the model and the file agree, so that is when a segment may end. */
 static void rotate_if_full(struct journal *journal)
 {
+    if (journal->fault || !segment_full(journal))
+        return;
+    journal_flush(journal);
+    journal_tend(journal, true); /* whatever has taken the path must not be rotated away */
     if (!journal->fault && segment_full(journal))
         rotate(journal);
 }

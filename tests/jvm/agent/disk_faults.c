@@ -128,6 +128,19 @@ Test(disk_faults, a_renamed_trace)
     cr_assert(trace_has_thread(scratch_path("rotated.1"), "during"));
 }
 
+Test(disk_faults, a_file_in_place_of_a_renamed_trace_is_not_rotated_away)
+{
+    struct process *puppet = puppet_start((struct java){.options = "file=app.ttrace,maxsize=64k"});
+    const char *path = scratch_path("app.ttrace");
+    puppet_do(puppet, "churn before- 1000");
+    wait_until(trace_has_thread(path, "before-999"));
+    cr_assert_eq(rename(path, scratch_path("rotated.1")), 0);
+    file_write(path, "not a trace");
+    puppet_do(puppet, "churn after- 5000");
+    assert_contains(process_succeed(puppet)->err, "left ");
+    cr_assert_str_eq(file_read(path, NULL), "not a trace");
+}
+
 Test(disk_faults, a_descriptor_taken_over_by_the_program)
 {
     struct process *puppet = puppet_start((struct java){0});
