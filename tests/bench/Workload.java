@@ -27,6 +27,20 @@ public class Workload {
         }
     }
 
+    /** Each thread waits half a millisecond, as for an answer, and four are alive at once. */
+    private static void startWaiters(int count) throws InterruptedException {
+        Thread[] threads = new Thread[CREATORS];
+        for (int done = 0; done < count; done += threads.length) {
+            for (int i = 0; i < threads.length; i++) {
+                threads[i] = new Thread(() -> LockSupport.parkNanos(500_000));
+                threads[i].start();
+            }
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        }
+    }
+
     private static void below(int frames, Scenario scenario, int items) throws Exception {
         if (frames == 0) {
             scenario.run(items);
@@ -97,6 +111,8 @@ public class Workload {
                     atSite(nextSite++, 9);
                 }
             }, items);
+        case "waiters":
+            return items -> below(27, Workload::startWaiters, items);
         case "executors":
             return items -> below(25, Workload::throughExecutors, items);
         case "creators":
