@@ -4,6 +4,10 @@ get_filename_component(javac ${JAVAC} REALPATH)
 get_filename_component(jdk_bin ${javac} DIRECTORY)
 find_path(JVMTI_INCLUDE_DIR jvmti.h HINTS ${jdk_bin}/../include REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
+# For core/base/hot.h.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+add_compile_options(-fno-plt)
+
 add_subdirectory(record)
 add_subdirectory(stacks)
 add_subdirectory(probes)

@@ -12,7 +12,7 @@
 #define MAX_SLOTS 100000
 #define SHORT_LIFE_NS (250 * NS_PER_US)
 
-static struct {
+HOT_DATA static struct {
     struct slot *all; /* from 1 */
     _Atomic uint32_t used;
     /* The first free slot in the low half. The high half counts changes, or a slot taken and
@@ -53,7 +53,7 @@ void slot_give_back(struct slot *slot)
 }
 
 /* The writer reads a native thread's name a moment after it starts, which a short life outruns. */
-static void record_native_name(const struct record_head *head)
+RARE static void record_native_name(const struct record_head *head)
 {
     struct record_rename *rename = recorder_reserve(sizeof *rename + TASK_NAME_BYTES, URGENCY_LOW);
     if (!rename)
@@ -87,7 +87,7 @@ void slot_record_end(struct slot *slot)
     recorder_put(RECORD_END, &end, sizeof end, URGENCY_NORMAL);
 }
 
-static void leave(void *slot)
+HOT static void leave(void *slot)
 {
     slot_record_end(slot);
     slot_give_back(slot);
@@ -121,7 +121,7 @@ struct slot *slot_current(void)
     return pthread_getspecific(slots.key);
 }
 
-static struct slot *adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
+RARE static struct slot *adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
 {
     struct slot *slot = slot_take();
     if (!slot)

@@ -18,6 +18,17 @@ void intake_restart(struct intake *intake)
     intake->unnamed = intake->failure.head.time_ns = intake->exit.head.time_ns = 0;
 }
 
+/* The caller sets the other fields of its type. Clearing all would be a fifth of the writer's work.
+ */
+static struct step *begin_step(struct intake *intake, uint8_t type, uint64_t time_us, uint32_t tid)
+{
+    struct step *step = &intake->step;
+    step->type = type;
+    step->time_us = time_us;
+    step->tid = tid;
+    return step;
+}
+
 static const struct recent_end *recent_end(const struct intake *intake, uint32_t tid)
 {
     const struct recent_end *end = &intake->recent_ends[tid % RECENT_ENDS];
@@ -45,21 +56,19 @@ void intake_start(struct intake *intake, const struct record_start *record)
         return;
     intake->starts++;
     intake->native_started |= record->creation.kind != KIND(JAVA);
-    journal_step(journal, &(struct step){
-                              .type = STEP(START),
-                              .time_us = journal_time_us(journal, record->head.time_ns),
-                              .tid = tid,
-                              .kind = record->creation.kind,
-                              .flags = record->flags,
-                              .parent_tid = record->parent_tid,
-                              .origin = origin_of(intake, &record->creation, record->parent_tid),
-                              .pthread = record->pthread,
-                              .stack_address = record->stack.address,
-                              .stack_bytes = record->stack.bytes,
-                              .asked_bytes = record->creation.asked_bytes,
-                              .guard_bytes = record->creation.guard_bytes,
-                              .latency_us = record->latency_ns / NS_PER_US,
-                          });
+    struct step *step =
+        begin_step(intake, STEP(START), journal_time_us(journal, record->head.time_ns), tid);
+    step->kind = record->creation.kind;
+    step->flags = record->flags;
+    step->parent_tid = record->parent_tid;
+    step->origin = origin_of(intake, &record->creation, record->parent_tid);
+    step->pthread = record->pthread;
+    step->stack_address = record->stack.address;
+    step->stack_bytes = record->stack.bytes;
+    step->asked_bytes = record->creation.asked_bytes;
+    step->guard_bytes = record->creation.guard_bytes;
+    step->latency_us = record->latency_ns / NS_PER_US;
+    journal_step(journal, step);
 }
 
 void intake_end(struct intake *intake, const struct thread *thread, uint64_t time_us,
@@ -70,21 +79,18 @@ void intake_end(struct intake *intake, const struct thread *thread, uint64_t tim
     joined |= map_remove(&intake->joined_early[1], is->pthread);
     map_remove(&intake->tids_by_java_id, is->java_id);
     intake->recent_ends[is->tid % RECENT_ENDS] = (struct recent_end){is->tid, is->origin, time_us};
-    journal_step(intake->journal,
-                 &(struct step){.type = STEP(END),
-                                .time_us = time_us,
-                                .tid = is->tid,
-                                .cpu_us = cpu_us,
-                                .unjoined = is->flags & THREAD_JOINABLE && !joined});
+    struct step *step = begin_step(intake, STEP(END), time_us, is->tid);
+    step->cpu_us = cpu_us;
+    step->unjoined = is->flags & THREAD_JOINABLE && !joined;
+    journal_step(intake->journal, step);
 }
 
-static void take_join(struct intake *intake, const struct record_join *record, struct step *step)
+static void take_join(struct intake *intake, const struct record_join *record, uint64_t time_us)
 {
     struct model *model = intake->journal->model;
     const struct thread *thread = model_unjoined(model, record->pthread);
     if (thread) {
-        step->type = STEP(JOIN);
-        step->tid = thread->is.tid;
+        struct step *step = begin_step(intake, STEP(JOIN), time_us, thread->is.tid);
         step->pthread = record->pthread;
         journal_step(intake->journal, step);
         return;
@@ -103,12 +109,12 @@ static void take_join(struct intake *intake, const struct record_join *record, s
 static void rename_thread(struct intake *intake, const struct thread *thread, uint32_t kind,
                           const char *name, uint64_t time_us)
 {
-    if (kind != thread->is.kind || strcmp(name, thread->is.name) != 0)
-        journal_step(intake->journal, &(struct step){.type = STEP(RENAME),
-                                                     .time_us = time_us,
-                                                     .tid = thread->is.tid,
-                                                     .kind = kind,
-                                                     .name = name});
+    if (kind == thread->is.kind && !strcmp(name, thread->is.name))
+        return;
+    struct step *step = begin_step(intake, STEP(RENAME), time_us, thread->is.tid);
+    step->kind = kind;
+    step->name = name;
+    journal_step(intake->journal, step);
 }
 
 void intake_native_name(struct intake *intake, const struct thread *thread, const char *name,
@@ -132,22 +138,21 @@ void intake_native_name(struct intake *intake, const struct thread *thread, cons
 }
 
 static void take_bind(struct intake *intake, const struct thread *thread,
-                      const struct record_bind *record, struct step *step)
+                      const struct record_bind *record, uint64_t time_us)
 {
     const pb_thread *is = &thread->is;
     uint64_t java_id = record->head.java_id;
     if (is->java_id == java_id) {
-        rename_thread(intake, thread, is->kind, record->name, step->time_us);
+        rename_thread(intake, thread, is->kind, record->name, time_us);
         return;
     }
     /* Left as a native thread, it would pass for one that has just attached through JNI. */
     if (record->surveyed && (is->kind == KIND(NATIVE) || is->kind == KIND(PRIMORDIAL))) {
         bool is_main = !strcmp(record->name, "main") || !strcmp(record->name, "DestroyJavaVM");
-        rename_thread(intake, thread, is_main ? KIND(MAIN) : KIND(JAVA), record->name,
-                      step->time_us);
+        rename_thread(intake, thread, is_main ? KIND(MAIN) : KIND(JAVA), record->name, time_us);
     }
     map_remove(&intake->tids_by_java_id, is->java_id);
-    step->type = STEP(BIND);
+    struct step *step = begin_step(intake, STEP(BIND), time_us, is->tid);
     step->java_id = java_id;
     step->java_thread = record->java_thread;
     step->role = record->role;
@@ -193,7 +198,7 @@ static void take_failure(struct intake *intake, const struct record_failure *rec
 }
 
 static void take_thread_record(struct intake *intake, uint8_t type, const void *record,
-                               struct step *step)
+                               uint64_t time_us)
 {
     const struct record_head *head = record;
     uint32_t tid =
@@ -201,22 +206,20 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
     const struct thread *thread = model_thread(intake->journal->model, tid);
     if (!thread)
         return;
-    step->tid = thread->is.tid;
     if (type == RECORD_BIND) {
-        take_bind(intake, thread, record, step);
+        take_bind(intake, thread, record, time_us);
     } else if (type == RECORD_END) {
-        intake_end(intake, thread, step->time_us,
+        intake_end(intake, thread, time_us,
                    ((const struct record_end *)record)->cpu_ns / NS_PER_US);
     } else if (type == RECORD_RENAME) {
-        take_rename(intake, thread, record, step->time_us);
+        take_rename(intake, thread, record, time_us);
     } else if (type == RECORD_ACTIVITY) {
-        step->type = STEP(ACTIVITY);
+        struct step *step = begin_step(intake, STEP(ACTIVITY), time_us, tid);
         step->state = ((const struct record_activity *)record)->state;
         step->stack = ((const struct record_activity *)record)->stack;
         journal_step(intake->journal, step);
     } else if (thread->is.kind != KIND(JAVA)) {
-        step->type = STEP(UNBIND);
-        journal_step(intake->journal, step);
+        journal_step(intake->journal, begin_step(intake, STEP(UNBIND), time_us, tid));
     }
 }
 
@@ -260,17 +263,17 @@ static void take(void *context, uint8_t type, void *record, size_t bytes)
     const struct record_head *head = record;
     if (head->time_ns < intake->journal->start_ns)
         return; /* from before a detach */
-    struct step step = {.time_us = journal_time_us(intake->journal, head->time_ns)};
+    uint64_t time_us = journal_time_us(intake->journal, head->time_ns);
     if (type == RECORD_START)
         intake_start(intake, record);
     else if (type == RECORD_JOIN)
-        take_join(intake, record, &step);
+        take_join(intake, record, time_us);
     else if (type == RECORD_FAILURE)
         take_failure(intake, record);
     else if (type == RECORD_EXIT)
         intake->exit = *(const struct record_exit *)record;
     else
-        take_thread_record(intake, type, record, &step);
+        take_thread_record(intake, type, record, time_us);
 }
 
 bool intake_drain(struct intake *intake)

@@ -25,7 +25,7 @@ enum sleep {
     IDLE,    /* until the next sample: wake it for any record */
 };
 
-static struct {
+HOT_DATA static struct {
     struct ring *ring;
     struct writer *writer;
     struct writer_signals signals;
@@ -47,7 +47,7 @@ static void futex_wake(_Atomic uint32_t *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-static void wake_writer(void)
+RARE static void wake_writer(void)
 {
     if (atomic_exchange(&recorder.sleep, AWAKE) != AWAKE)
         futex_wake(&recorder.sleep);
@@ -209,7 +209,7 @@ bool recorder_writing(void)
     return recorder.signals.writing;
 }
 
-void *recorder_reserve(size_t bytes, enum urgency urgency)
+HOT_SHARED void *recorder_reserve(size_t bytes, enum urgency urgency)
 {
     static const uint32_t most_bytes[] = {[URGENCY_LOW] = RING_BYTES / 2,
                                           [URGENCY_NORMAL] = RING_BYTES - RING_BYTES / 16,

@@ -2,6 +2,7 @@
  * anything here but start and stop. Only start, stop and sync ever wait. */
 #pragma once
 
+#include "core/base/hot.h"
 #include "core/options.h"
 #include "record/records.h"
 

@@ -1,6 +1,7 @@
 /* The frame layout here is x86-64's. hotspot.knows_frames is false elsewhere. */
 #include "stacks/fingerprint.h"
 
+#include "core/base/hot.h"
 #include "stacks/hotspot.h"
 
 #include <stdatomic.h>
@@ -34,16 +35,16 @@ struct walk {
     uintptr_t stack_low, stack_high;
     bool at_anchor;       /* this frame called out of Java */
     struct compiled code; /* of the last compiled frame */
-    XXH128_hash_t hash;
     size_t word_count;
-    uint64_t words[30]; /* not yet hashed, after two that carry the hash so far */
+    uint64_t words[16]; /* two that carry the hash so far, those not yet hashed, then zeros */
 };
 
-static void fold(struct walk *walk)
+HOT_SHARED static void fold(struct walk *walk)
 {
-    walk->words[0] = walk->hash.low64;
-    walk->words[1] = walk->hash.high64;
-    walk->hash = XXH3_128bits(walk->words, walk->word_count * WORD);
+    XXH128_hash_t hash = XXH3_128bits(walk->words, sizeof walk->words);
+    memset(walk->words, 0, sizeof walk->words);
+    walk->words[0] = hash.low64;
+    walk->words[1] = hash.high64;
     walk->word_count = 2;
 }
 
@@ -190,7 +191,7 @@ enum blob_kind {
 static enum blob_kind kind_of(uintptr_t blob)
 {
     static const char *const names[] = {[BLOB_JAVA] = "nmethod", [BLOB_NATIVE] = "native nmethod"};
-    static _Atomic(const char *) addresses[COUNT_OF(names)];
+    HOT_DATA static _Atomic(const char *) addresses[COUNT_OF(names)];
     const char *name = AT(const char *, blob + hotspot.blob_name);
     if (!name || !hotspot_holds(name))
         return BLOB_OTHER;
@@ -254,7 +255,7 @@ bool fingerprint_take(JNIEnv *env, uint32_t depth, XXH128_hash_t *fingerprint)
     uintptr_t thread = hotspot_java_thread(env);
     struct walk walk = {.stack_low = (uintptr_t)__builtin_frame_address(0),
                         .stack_high = AT(uintptr_t, thread + hotspot.stack_base),
-                        .hash.low64 = depth,
+                        .words = {depth},
                         .word_count = 2};
     bool going = go_to_anchor(&walk, thread + hotspot.anchor) && walk.sp;
     for (uint32_t frames = 0; going && walk.sp && frames < depth + SPARE_FRAMES;) {
@@ -268,6 +269,6 @@ bool fingerprint_take(JNIEnv *env, uint32_t depth, XXH128_hash_t *fingerprint)
         frames++;
     }
     fold(&walk);
-    *fingerprint = walk.hash;
+    *fingerprint = (XXH128_hash_t){walk.words[0], walk.words[1]};
     return going;
 }

@@ -1,6 +1,7 @@
 #include "stacks/hotspot.h"
 
 #include "core/base/arena.h"
+#include "core/base/hot.h"
 #include "record/glibc.h"
 #include "record/loaded_elf.h"
 
@@ -14,7 +15,7 @@
 #define OLDEST_KNOWN_FRAMES 8
 #define NEWEST_KNOWN_FRAMES 25
 
-struct hotspot hotspot;
+HOT_DATA struct hotspot hotspot;
 
 /* An array of entries that ends at one with no type name. */
 struct table {

@@ -84,15 +84,10 @@ static uint32_t add(const struct candidate *candidate, XXH128_hash_t hash)
     return id;
 }
 
-static uint32_t intern(const struct candidate *candidate)
+RARE static uint32_t find_or_add(const struct candidate *candidate, XXH128_hash_t hash)
 {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(candidate->key, candidate->key_bytes,
-                                               candidate->variant << 8 | candidate->table);
-    uint32_t id = find(hash);
-    if (id)
-        return id;
     pthread_mutex_lock(&interned.lock);
-    id = find(hash);
+    uint32_t id = find(hash);
     if (!id)
         id = add(candidate, hash);
     pthread_mutex_unlock(&interned.lock);
@@ -100,7 +95,15 @@ static uint32_t intern(const struct candidate *candidate)
     return id;
 }
 
-uint32_t intern_text(const char *value)
+static uint32_t intern(const struct candidate *candidate)
+{
+    XXH128_hash_t hash = XXH3_128bits_withSeed(candidate->key, candidate->key_bytes,
+                                               candidate->variant << 8 | candidate->table);
+    uint32_t id = find(hash);
+    return id ? id : find_or_add(candidate, hash);
+}
+
+__attribute__((noinline)) uint32_t intern_text(const char *value)
 {
     pb_text text = PB_INIT(TEXT);
     text.value = (char *)value;

@@ -15,7 +15,7 @@
 
 _Static_assert(MAX_STACKS <= ID_MASK + 1, "a stack's id fits in a memo");
 
-static struct {
+HOT_DATA static struct {
     jvmtiEnv *jvmti;
     _Atomic uint32_t depth;
     atomic_bool verify;
@@ -41,7 +41,7 @@ static uint32_t recall(XXH128_hash_t hash)
     return 0;
 }
 
-static void remember(XXH128_hash_t hash, uint32_t id)
+RARE static void remember(XXH128_hash_t hash, uint32_t id)
 {
     struct memo *set = memos[hash.low64 % MEMO_SETS];
     size_t way = 0;
@@ -138,7 +138,7 @@ uint32_t java_stack_of(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count, 
     return identify(env, frames, count, limit, &(bool){true});
 }
 
-static uint32_t ask_the_jvm(JNIEnv *env, uint32_t depth, bool *lasting)
+RARE static uint32_t ask_the_jvm(JNIEnv *env, uint32_t depth, bool *lasting)
 {
     jvmtiEnv *jvmti = stacks.jvmti;
     jvmtiFrameInfo frames[depth + 1];

@@ -6,25 +6,34 @@
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 
-static struct tag_hint thread_hint, group_hint;
+HOT_DATA static struct tag_hint thread_hint, group_hint;
 
-static size_t read_name(JNIEnv *env, jobject object, jfieldID field, char name[MAX_NAME_BYTES])
+HOT_SHARED static size_t read_name(JNIEnv *env, jobject object, jfieldID field,
+                                   char name[MAX_NAME_BYTES])
 {
     return java_string_utf8(env, (*env)->GetObjectField(env, object, field), name);
+}
+
+RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
+{
+    char name[MAX_NAME_BYTES];
+    read_name(env, group, jvm.group_name, name);
+    uint32_t id = intern_text(name);
+    if (id)
+        tag_set(env, group, id);
+    return id;
 }
 
 /* A group's name never changes, so its text's id is kept in a tag on the group. */
 static uint32_t group_name_of(JNIEnv *env, jthreadGroup group)
 {
     uint32_t id = group ? tag_get(env, group, &group_hint) : 0;
-    if (id || !group)
-        return id;
-    char name[MAX_NAME_BYTES];
-    read_name(env, group, jvm.group_name, name);
-    id = intern_text(name);
-    if (id)
-        tag_set(env, group, id);
-    return id;
+    return id || !group ? id : learn_group(env, group);
+}
+
+HOT_SHARED static uint64_t hash_of(const char *name, size_t length)
+{
+    return XXH3_64bits(name, length);
 }
 
 static uint32_t role_of(JNIEnv *env, jobject fields, const struct shape *shape,
@@ -65,7 +74,7 @@ const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, str
         recorder_commit(record, RECORD_BIND);
     }
     if (slot)
-        slot->name_hash = XXH3_64bits(name, length);
+        slot->name_hash = hash_of(name, length);
     return shape;
 }
 
@@ -73,7 +82,7 @@ void identity_rename(JNIEnv *env, jthread thread, struct slot *slot)
 {
     char name[MAX_NAME_BYTES];
     size_t length = read_name(env, thread, jvm.name, name);
-    uint64_t hash = XXH3_64bits(name, length);
+    uint64_t hash = hash_of(name, length);
     if (slot && slot->name_hash == hash)
         return;
     uint64_t java_id = (uint64_t)(*env)->GetLongField(env, thread, jvm.id);

@@ -4,7 +4,7 @@
 
 #define FIRST_WITH_HOLDER 19
 
-struct jvm jvm;
+HOT_DATA struct jvm jvm;
 
 struct lookup {
     JNIEnv *env;
@@ -76,11 +76,9 @@ static void learn(JNIEnv *env)
     jvm.ready = true;
 }
 
-bool jvm_prepare(JNIEnv *env)
+RARE static bool learn_once_live(JNIEnv *env)
 {
     static atomic_bool tried;
-    if (jvm.ready)
-        return true;
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
     (*jvm.jvmti)->GetPhase(jvm.jvmti, &phase);
     if (phase == JVMTI_PHASE_LIVE && !atomic_exchange(&tried, true) &&
@@ -89,6 +87,11 @@ bool jvm_prepare(JNIEnv *env)
         (*env)->PopLocalFrame(env, NULL);
     }
     return jvm.ready;
+}
+
+bool jvm_prepare(JNIEnv *env)
+{
+    return jvm.ready || learn_once_live(env);
 }
 
 JNIEnv *jvm_current_env(void)

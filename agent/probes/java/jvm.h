@@ -1,6 +1,7 @@
 /* The JVM that the Java probes work in, and the fields of java.lang.Thread that they read. */
 #pragma once
 
+#include "core/base/hot.h"
 #include "core/options.h"
 
 #include <jvmti.h>

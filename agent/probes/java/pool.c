@@ -7,7 +7,7 @@
 
 #define MAX_WRAPPERS 5
 
-static struct tag_hint task_hints[MAX_WRAPPERS + 1], executor_hints[2];
+HOT_DATA static struct tag_hint task_hints[MAX_WRAPPERS + 1], executor_hints[2];
 
 static uint32_t identity_of(jobject object)
 {

@@ -135,7 +135,7 @@ static size_t index_of(const struct shape *shape)
     return index;
 }
 
-static uint32_t learn(JNIEnv *env, jclass type)
+RARE static uint32_t learn(JNIEnv *env, jclass type)
 {
     struct shape shape = {.name = java_text_id(jvm.jvmti, java_class_name(jvm.jvmti, type))};
     for (jclass at = (*env)->NewLocalRef(env, type), super; at; at = super) {
@@ -149,7 +149,7 @@ static uint32_t learn(JNIEnv *env, jclass type)
     return tag;
 }
 
-const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint)
+HOT_SHARED const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint)
 {
     jclass type = (*env)->GetObjectClass(env, object);
     uint32_t tag = tag_get(env, type, hint);

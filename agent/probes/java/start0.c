@@ -37,7 +37,7 @@ static bool record_refused_size(JNIEnv *env, jthread thread, jthrowable thrown, 
 }
 
 /* The exception is set aside meanwhile, as JNI allows next to nothing while one is pending. */
-static bool look_into_failure(JNIEnv *env, jthread thread, struct slot *slot)
+RARE static bool look_into_failure(JNIEnv *env, jthread thread, struct slot *slot)
 {
     const struct java_start *start = slot->starting;
     if (!jvm.ready || (start->asked && !start->waited))
@@ -54,14 +54,14 @@ static bool look_into_failure(JNIEnv *env, jthread thread, struct slot *slot)
 }
 
 /* Shutdown hooks are threads, so there is no orderly way out. */
-static void end_the_jvm(void)
+RARE static void end_the_jvm(void)
 {
     ending_record(EXIT_HOW(ON_FAILURE), FAILURE_EXIT_STATUS);
     log_message("ending the JVM with status %d, as onfailure=exit asks", FAILURE_EXIT_STATUS);
     _exit(FAILURE_EXIT_STATUS);
 }
 
-static void JNICALL start0(JNIEnv *env, jthread thread)
+HOT static void JNICALL start0(JNIEnv *env, jthread thread)
 {
     void (*original)(JNIEnv *, jthread) = start0_wrapper.original;
     struct slot *slot = slot_of_traced_thread();
@@ -86,4 +86,5 @@ static void JNICALL start0(JNIEnv *env, jthread thread)
     slot->starting = outer;
 }
 
-struct native_wrapper start0_wrapper = {{"start0", "()V", start0}, "JVM_StartThread", NULL};
+HOT_DATA struct native_wrapper start0_wrapper = {
+    {"start0", "()V", start0}, "JVM_StartThread", NULL};

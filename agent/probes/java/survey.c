@@ -82,7 +82,7 @@ static void visit_threads(JNIEnv *env, enum survey survey, const jthread *thread
         sample_activity(env, threads, count);
 }
 
-void survey_threads(JNIEnv *env, enum survey survey)
+RARE void survey_threads(JNIEnv *env, enum survey survey)
 {
     jvmtiEnv *jvmti = jvm.jvmti;
     if (!jvm.ready || !recorder_active() || !memory_to_spare() ||

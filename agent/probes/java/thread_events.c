@@ -5,12 +5,12 @@
 
 /* While ThreadEnd is on, the JVM keeps state for every virtual thread, which makes each dearer.
  * The ends of threads are seen without it. */
-static void spare_virtual_threads(jvmtiEnv *jvmti)
+RARE static void spare_virtual_threads(jvmtiEnv *jvmti)
 {
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_END, NULL);
 }
 
-void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+HOT void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
     if (!slot)
@@ -20,7 +20,7 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
         spare_virtual_threads(jvmti);
 }
 
-void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+HOT void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
     struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;

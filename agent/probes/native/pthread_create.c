@@ -27,7 +27,7 @@ struct call {
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-static void *trampoline(void *argument)
+HOT static void *trampoline(void *argument)
 {
     struct slot *slot = argument;
     void *(*routine)(void *) = slot->routine;
@@ -55,7 +55,7 @@ static void read_attributes(const pthread_attr_t *given, struct record_start *st
 /* The way from Thread.start0 to here is always the same, so it is unwound once. */
 static uint32_t native_stack_of_java_start(void)
 {
-    static _Atomic uint32_t known;
+    HOT_DATA static _Atomic uint32_t known;
     if (!known)
         known = native_stack_here();
     return known;
@@ -69,14 +69,16 @@ static uint32_t java_stack_under_native_code(const struct slot *parent)
                : 0;
 }
 
-static void describe(const struct slot *parent, const struct call *call, struct creation *creation)
+static void describe_java(const struct java_start *start, struct creation *creation)
 {
-    if (parent->starting) {
-        creation->kind = KIND(JAVA);
-        creation->java_stack = parent->starting->java_stack;
-        creation->native_stack = native_stack_of_java_start();
-        return;
-    }
+    creation->kind = KIND(JAVA);
+    creation->java_stack = start->java_stack;
+    creation->native_stack = native_stack_of_java_start();
+}
+
+RARE static void describe_other(const struct slot *parent, const struct call *call,
+                                struct creation *creation)
+{
     bool by_jvm = hotspot_holds(call->caller);
     creation->kind = by_jvm || hotspot_holds(call->routine) ? KIND(VM) : KIND(NATIVE);
     if (!slot_has_stack(parent, STACK_TO_NAME_BYTES))
@@ -100,7 +102,10 @@ static int create_traced(create_function *next, const struct call *call, struct 
 {
     struct record_start start = {.parent_tid = parent->start.head.tid};
     read_attributes(call->attributes, &start);
-    describe(parent, call, &start.creation);
+    if (parent->starting)
+        describe_java(parent->starting, &start.creation);
+    else
+        describe_other(parent, call, &start.creation);
     start.head.time_ns = clock_now_ns();
 
     struct slot *child = slot_take();
@@ -122,7 +127,7 @@ static int create_traced(create_function *next, const struct call *call, struct 
     return error;
 }
 
-static int create(size_t variant, const struct call *call)
+HOT_SHARED static int create(size_t variant, const struct call *call)
 {
     create_function *next = (create_function *)pthread_create_hook.next[variant];
     int errno_before = errno;
@@ -131,21 +136,25 @@ static int create(size_t variant, const struct call *call)
     if (!parent || parent->creating)
         return next(call->thread, call->attributes, call->routine, call->argument);
 
-    /* pthread_create is not a cancellation point, and must not become one. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    /* pthread_create is not a cancellation point, and must not become one. A Java thread inside the
+     * JVM cannot be cancelled in any case, as the JVM's own waits would end it. */
+    bool cancellable = !parent->starting;
+    int cancel_state = 0;
+    if (cancellable)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     parent->creating = true;
     int error = create_traced(next, call, parent);
     parent->creating = false;
-    pthread_setcancelstate(cancel_state, NULL);
+    if (cancellable)
+        pthread_setcancelstate(cancel_state, NULL);
     if (!errno)
         errno = errno_before;
     return error;
 }
 
 #define VARIANT(index)                                                                             \
-    static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,                 \
-                              void *(*routine)(void *), void *argument)                            \
+    HOT static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,             \
+                                  void *(*routine)(void *), void *argument)                        \
     {                                                                                              \
         return create(index, &(struct call){thread, attributes, routine, argument,                 \
                                             __builtin_return_address(0)});                         \
@@ -154,6 +163,6 @@ VARIANT(0)
 VARIANT(1)
 VARIANT(2)
 
-struct hook pthread_create_hook = {.symbol = "pthread_create",
-                                   .variants = {create_0, create_1, create_2},
-                                   .next = {pthread_create}};
+HOT_DATA struct hook pthread_create_hook = {.symbol = "pthread_create",
+                                            .variants = {create_0, create_1, create_2},
+                                            .next = {pthread_create}};
