@@ -24,6 +24,10 @@
  * it when the method is unloaded or redefined, so a match proves that an address is a Method. */
 static _Atomic(jmethodID) trusted[METHOD_SETS][METHOD_WAYS];
 
+/* Where the last walk read outside the stack. Each such read waits for the one before, and the next
+ * walk most often goes the same way, so it has them all fetched at once. Only ever a hint. */
+HOT_DATA static _Atomic uintptr_t trail[64];
+
 struct compiled {
     uintptr_t blob, end, deopt_handler, deopt_mh_handler;
     uint32_t frame_bytes;
@@ -35,9 +39,24 @@ struct walk {
     uintptr_t stack_low, stack_high;
     bool at_anchor;       /* this frame called out of Java */
     struct compiled code; /* of the last compiled frame */
-    size_t word_count;
+    size_t trail_length, word_count;
     uint64_t words[16]; /* two that carry the hash so far, those not yet hashed, then zeros */
 };
+
+static void fetch_trail(void)
+{
+    for (size_t i = 0; i < COUNT_OF(trail) && trail[i]; i++)
+        __builtin_prefetch((const void *)trail[i]);
+}
+
+static void mark_trail(struct walk *walk, uintptr_t address)
+{
+    if (walk->trail_length == COUNT_OF(trail))
+        return;
+    _Atomic uintptr_t *mark = &trail[walk->trail_length++];
+    if (*mark != address) /* or threads that start others would fight over the line */
+        atomic_store_explicit(mark, address, memory_order_relaxed);
+}
 
 HOT_SHARED static void fold(struct walk *walk)
 {
@@ -140,6 +159,10 @@ static bool step_interpreted(struct walk *walk)
     if (!id)
         return false;
     uintptr_t constant = AT(uintptr_t, method + hotspot.const_method);
+    mark_trail(walk, (uintptr_t)set_of(method));
+    mark_trail(walk, (uintptr_t)id);
+    mark_trail(walk, method);
+    mark_trail(walk, constant);
     size_t code_bytes = AT(uint16_t, constant + hotspot.code_bytes);
     size_t all_bytes = AT(uint32_t, constant + hotspot.const_method_words) * WORD;
     size_t tables_at = hotspot.const_method_bytes + code_bytes;
@@ -159,7 +182,7 @@ static bool step_interpreted(struct walk *walk)
 }
 
 /* Each byte of a code heap's segment map says how far to go back toward the start of its block. */
-static uintptr_t blob_in_heap(uintptr_t heap, uintptr_t pc)
+static uintptr_t blob_in_heap(struct walk *walk, uintptr_t heap, uintptr_t pc)
 {
     uintptr_t low = AT(uintptr_t, heap + hotspot.heap_memory + hotspot.space_low);
     if (pc < low || pc >= AT(volatile uintptr_t, heap + hotspot.heap_memory + hotspot.space_high))
@@ -168,10 +191,13 @@ static uintptr_t blob_in_heap(uintptr_t heap, uintptr_t pc)
         AT(uint8_t *, heap + hotspot.heap_segment_map + hotspot.space_low);
     uint32_t shift = AT(uint32_t, heap + hotspot.heap_segment_shift);
     size_t segment = (pc - low) >> shift;
+    mark_trail(walk, heap + hotspot.heap_memory);
+    mark_trail(walk, (uintptr_t)&map[segment]);
     for (uint8_t back; (back = map[segment]); segment -= back)
         if (back == FREE_SEGMENT || back > segment)
             return 0;
     uintptr_t block = low + (segment << shift);
+    mark_trail(walk, block);
     return AT(uint8_t, block + hotspot.block_used) ? block + hotspot.block_bytes : 0;
 }
 
@@ -206,14 +232,17 @@ static enum blob_kind kind_of(uintptr_t blob)
     return BLOB_OTHER;
 }
 
-static bool find_compiled(uintptr_t pc, struct compiled *code)
+static bool find_compiled(struct walk *walk)
 {
+    struct compiled *code = &walk->code;
+    uintptr_t pc = walk->pc;
     uintptr_t blob = 0;
     for (size_t i = 0; !blob && i < hotspot.code_heap_count; i++)
-        blob = blob_in_heap(hotspot.code_heaps[i], pc);
+        blob = blob_in_heap(walk, hotspot.code_heaps[i], pc);
     enum blob_kind kind = blob ? kind_of(blob) : BLOB_OTHER;
     if (kind == BLOB_OTHER)
         return false;
+    mark_trail(walk, blob + hotspot.compile_id);
     code->native = kind == BLOB_NATIVE;
     code->blob = blob;
     code->end = blob + AT(uint32_t, blob + hotspot.blob_bytes);
@@ -227,7 +256,7 @@ static bool step_compiled(struct walk *walk)
 {
     struct compiled *code = &walk->code;
     uintptr_t pc = walk->pc;
-    if ((pc < code->blob || pc >= code->end) && !find_compiled(pc, code))
+    if ((pc < code->blob || pc >= code->end) && !find_compiled(walk))
         return false;
     /* A native method further up is the entry to a virtual thread, with its carrier beyond. */
     if (code->native && !walk->at_anchor)
@@ -252,6 +281,7 @@ bool fingerprint_take(JNIEnv *env, uint32_t depth, XXH128_hash_t *fingerprint)
 {
     if (!hotspot.knows_frames)
         return false;
+    fetch_trail();
     uintptr_t thread = hotspot_java_thread(env);
     struct walk walk = {.stack_low = (uintptr_t)__builtin_frame_address(0),
                         .stack_high = AT(uintptr_t, thread + hotspot.stack_base),
@@ -268,6 +298,7 @@ bool fingerprint_take(JNIEnv *env, uint32_t depth, XXH128_hash_t *fingerprint)
         going = interpreted ? step_interpreted(&walk) : step_compiled(&walk);
         frames++;
     }
+    mark_trail(&walk, 0);
     fold(&walk);
     *fingerprint = (XXH128_hash_t){walk.words[0], walk.words[1]};
     return going;
