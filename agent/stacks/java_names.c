@@ -7,7 +7,7 @@
 
 #define REPLACEMENT 0xfffdU
 #define ELLIPSIS 0x2026U
-#define CHUNK_UNITS 256
+#define CHUNK_UNITS 64
 
 static bool is_high_surrogate(uint32_t unit)
 {
@@ -39,15 +39,24 @@ static size_t encode(uint32_t code, char *utf8)
     return length;
 }
 
-size_t java_string_utf8(JNIEnv *env, jstring string, char *utf8)
+HOT_SHARED struct java_string java_string_in(JNIEnv *env, jobject object, jfieldID field)
 {
-    jsize total = string ? (*env)->GetStringLength(env, string) : 0;
+    jstring string = (*env)->GetObjectField(env, object, field);
+    jsize units = string ? (*env)->GetStringLength(env, string) : 0;
+    uint64_t bytes = 3 * (uint64_t)units + 1;
+    return (struct java_string){string, units,
+                                bytes < MAX_NAME_BYTES ? (uint32_t)bytes : MAX_NAME_BYTES};
+}
+
+HOT_SHARED size_t java_string_utf8(JNIEnv *env, struct java_string string, char *utf8)
+{
+    jsize total = string.units;
     size_t length = 0;
     jsize done = 0;
     while (done < total && length + 8 <= MAX_NAME_BYTES) {
         jchar units[CHUNK_UNITS + 1]; /* one more, so that no pair is split */
         jsize count = total - done <= CHUNK_UNITS ? total - done : CHUNK_UNITS + 1;
-        (*env)->GetStringRegion(env, string, done, count, units);
+        (*env)->GetStringRegion(env, string.object, done, count, units);
         jsize i = 0;
         while (i < count && i < CHUNK_UNITS && length + 8 <= MAX_NAME_BYTES) {
             uint32_t code = units[i++];

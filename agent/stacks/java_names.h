@@ -5,9 +5,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Writes a String into MAX_NAME_BYTES bytes, cutting a longer one with an ellipsis. Returns the
- * length. What UTF-8 in a C string cannot hold, a NUL or half a surrogate pair, becomes U+FFFD. */
-size_t java_string_utf8(JNIEnv *env, jstring string, char *utf8);
+struct java_string {
+    jstring object;
+    jsize units;
+    /* What java_string_utf8 needs. Room for any name would cost each thread a page of stack. */
+    uint32_t room_bytes;
+};
+
+/* The string that a field refers to. Null is taken as empty. */
+struct java_string java_string_in(JNIEnv *env, jobject object, jfieldID field);
+/* Writes it out, cutting one past MAX_NAME_BYTES with an ellipsis, and returns the length. What
+ * UTF-8 in a C string cannot hold, a NUL or half a surrogate pair, becomes U+FFFD. */
+size_t java_string_utf8(JNIEnv *env, struct java_string string, char *utf8);
 
 /* Interns and frees a string that JVMTI returned. NULL gives 0. */
 uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8);

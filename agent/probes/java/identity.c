@@ -8,16 +8,11 @@
 
 HOT_DATA static struct tag_hint thread_hint, group_hint;
 
-HOT_SHARED static size_t read_name(JNIEnv *env, jobject object, jfieldID field,
-                                   char name[MAX_NAME_BYTES])
-{
-    return java_string_utf8(env, (*env)->GetObjectField(env, object, field), name);
-}
-
 RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 {
-    char name[MAX_NAME_BYTES];
-    read_name(env, group, jvm.group_name, name);
+    struct java_string string = java_string_in(env, group, jvm.group_name);
+    char name[string.room_bytes];
+    java_string_utf8(env, string, name);
     uint32_t id = intern_text(name);
     if (id)
         tag_set(env, group, id);
@@ -63,8 +58,9 @@ const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, str
         .role = role_of(env, fields, shape, &pool),
         .pool = pool.id,
         .surveyed = !slot};
-    char name[MAX_NAME_BYTES];
-    size_t length = read_name(env, thread, jvm.name, name);
+    struct java_string string = java_string_in(env, thread, jvm.name);
+    char name[string.room_bytes];
+    size_t length = java_string_utf8(env, string, name);
 
     /* No call to the JVM between reserve and commit: it could stop there, and hold up the ring. */
     struct record_bind *record = recorder_reserve(sizeof bind + length + 1, URGENCY_NORMAL);
@@ -80,8 +76,9 @@ const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, str
 
 void identity_rename(JNIEnv *env, jthread thread, struct slot *slot)
 {
-    char name[MAX_NAME_BYTES];
-    size_t length = read_name(env, thread, jvm.name, name);
+    struct java_string string = java_string_in(env, thread, jvm.name);
+    char name[string.room_bytes];
+    size_t length = java_string_utf8(env, string, name);
     uint64_t hash = hash_of(name, length);
     if (slot && slot->name_hash == hash)
         return;
