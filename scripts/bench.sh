@@ -8,6 +8,7 @@
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
+# All of them take about an hour; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
 # Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
@@ -20,7 +21,7 @@ empty_agent=-agentpath:$build_folder/tests/bench/libbench_empty_agent.so
 jfr=-XX:StartFlightRecording=settings=$root/tests/bench/threads.jfc,filename=out.jfr
 turns=$build_folder/tests/bench/bench_turns
 one_cpu=(taskset -c $(($(nproc) - 1)))
-rounds=${BENCH_ROUNDS:-5}
+rounds=${BENCH_ROUNDS:-20}
 
 # Sets `java` to the start of a command.
 use_jdk() {
@@ -49,7 +50,14 @@ medians() {
     done
 }
 
-# cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the bare cost, ours, and the peer's.
+# The mean of each column, each followed by its standard error.
+means() {
+    awk '{ for (i = 1; i <= NF; i++) { sum[i] += $i; squares[i] += $i * $i } columns = NF }
+         END { for (i = 1; i <= columns; i++)
+                   print sum[i] / NR, (NR > 1 ? sqrt((squares[i] - sum[i] ^ 2 / NR) / (NR - 1) / NR) : 0) }'
+}
+
+# cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the means of the bare cost, ours and the peer's.
 cpu_added() {
     local round job=(Workload "$2" $((60 * $3)))
     use_jdk "$1"
@@ -58,7 +66,7 @@ cpu_added() {
     for ((round = 0; round < rounds; round++)); do
         "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${job[@]}" \
             -- "${java[@]}" "$agent=file=cpu.ttrace" "${job[@]}" -- "${java[@]}" "$4" "${job[@]}"
-    done | medians
+    done | means
 }
 
 # record JDK THREADS FLAG
@@ -77,7 +85,8 @@ step_headline() {
     local jfr_tool=$cache/jdk25/bin/jfr
     table '' threadtrace JFR 'JFR / threadtrace'
     cpu_added 17 plain 100 "$jfr" "${one_cpu[@]}" |
-        row "CPU added to a thread's life (bare: %.0f us) | %.1f us | %.1f us | %.1f" '$1, $2, $3, $3 / $2'
+        row "CPU added to a thread's life (bare: %.0f us) | %.1f ± %.1f us | %.1f ± %.1f us | %.1f" \
+            '$1, $3, $4, $5, $6, $5 / $3'
     use_jdk 17
     "$turns" runs 60 -- "${java[@]}" Workload nothing 0 -- "${java[@]}" "$agent" Workload nothing 0 \
         -- "${java[@]}" "$jfr" Workload nothing 0 | sed -n 1p |
@@ -102,7 +111,7 @@ step_headline() {
 # shellcheck disable=SC2016
 workload_row() {
     cpu_added "$1" "$2" 100 "$jfr" "${@:4}" |
-        row "$1 | $3 | %.0f us | %.1f us | %.1f us | %.2f" '$1, $2, $3, $2 / $3'
+        row "$1 | $3 | %.0f us | %.1f ± %.1f us | %.1f ± %.1f us | %.2f" '$1, $3, $4, $5, $6, $3 / $5'
 }
 
 step_workloads() {
@@ -115,12 +124,7 @@ step_workloads() {
     workload_row 17 sites '512 distinct stacks' "${one_cpu[@]}"
     workload_row 17 executors 'an executor for each thread' "${one_cpu[@]}"
     workload_row 17 creators '4 threads creating, on all cores'
-    }
-
-# Prints the KiB of the agent's own mappings, which alone refuse huge pages and reserve no swap.
-agent_resident() {
-    awk '/^Size/ { size = $2 } /^Rss/ { rss = $2 }
-         /^VmFlags.* nr / && / nh/ && size > 2000 { sum += rss } END { print sum }' "/proc/$1/smaps"
+    workload_row 17 waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
 }
 
 writer_cpu_ns() {
@@ -129,51 +133,77 @@ writer_cpu_ns() {
     cut -d ' ' -f 1 "${name%comm}schedstat"
 }
 
-# Prints the agent's resident KiB, its writer's nanoseconds of CPU in 30 idle seconds, and then the
-# samples, at 10 kHz, in the agent's code or its writer over 20,000 starts.
+# rest COMMAND...: starts a Workload as the coprocess `resting`, and waits until it is warm.
+rest() {
+    coproc resting { exec "$@"; }
+    read -r _ <&"${resting[0]}"
+}
+
+# Prints the writer's nanoseconds of CPU in 30 idle seconds. Then, over 40,000 starts at 10 kHz, all
+# the JVM's samples, and those in the agent's code, its writer, JVMTI and JNI.
 # shellcheck disable=SC2154 # coproc sets resting_PID
-measure_among() {
+profile_among() {
     local before
     use_jdk 17
-    coproc resting { exec "${java[@]}" "$agent" Workload "$1" 6000; }
-    read -r _ <&"${resting[0]}"
+    rest "${one_cpu[@]}" "${java[@]}" "$agent" Workload "$1" 6000
     sleep 15
     before=$(writer_cpu_ns "$resting_PID")
     sleep 30
-    echo "$(agent_resident "$resting_PID") $(($(writer_cpu_ns "$resting_PID") - before))"
+    echo $(($(writer_cpu_ns "$resting_PID") - before))
     # By processor, as following each of 10,000 threads would take a descriptor for each.
     perf record --quiet --all-cpus -e cpu-clock -F 10000 -o "$1.perf" </dev/null >&2 &
     sleep 2
-    echo 20000 >&"${resting[1]}"
+    echo 40000 >&"${resting[1]}"
     read -r _ <&"${resting[0]}"
     kill $!
     wait $! || true
-    perf script -i "$1.perf" --pid "$resting_PID" -F comm,ip,dso | grep -cE '^ *threadtrace |libthreadtrace'
+    perf script -i "$1.perf" --pid "$resting_PID" -F comm,ip,sym,dso |
+        awk '/^ *threadtrace |libthreadtrace|Jvmti|jni_/ { ours++ } END { print NR, ours }'
     kill "$resting_PID"
     wait
 }
 
-# With so many threads the JVM's own cost for a start is ten times higher, and its noise would hide
+# private_kib JDK SCENARIO FLAG. An interpreted thread touches far more stack than a compiled one,
+# so the compiler must not be left to finish when it likes.
+private_kib() {
+    use_jdk "$1"
+    rest "${java[@]}" -Xbatch -Xms64m -Xmx64m -XX:+AlwaysPreTouch "$3" Workload "$2" 100
+    awk '/^RssAnon/ { print $2 }' "/proc/$resting_PID/status"
+    kill "$resting_PID"
+    wait
+}
+
+# With so many threads the JVM's own cost for a start is many times higher, and its noise would hide
 # the agent's. So here a profiler picks out the agent's share.
 # shellcheck disable=SC2016
 step_crowd() {
+    local scenario jdk flag round rounds=5
     install_packages bench
-    table '' '20 threads alive' '10,000 threads alive'
-    { (measure_among plain) && (measure_among crowd); } >among
-    row "The agent's code and its writer, for each start | %.1f us | %.1f us" '$3 / 200, $6 / 200' <among
-    row 'Share of a core when idle | %.4f%% | %.4f%%' '$2 / 3e8, $5 / 3e8' <among
-    row "The agent's own memory | %.0f KiB | %.0f KiB, or %.0f bytes more a thread" \
-        '$1, $4, ($4 - $1) * 1024 / 10000' <among
+    table 'Threads alive' "A thread's life" "The agent's share" 'Share of a core when idle'
+    for scenario in 'plain 20' "paced 20, at a crowd's pace" 'crowd 10,000'; do
+        (profile_among "${scenario%% *}") |
+            row "${scenario#* } | %.0f us | %.1f us | %.4f%%" '$2 / 400, $3 / 400, $1 / 3e8'
+    done
+    table JDK 'Memory added for each of 10,000 live threads'
+    for jdk in 17 21 25; do
+        for ((round = 0; round < rounds; round++)); do
+            for scenario in plain crowd; do
+                for flag in -Dbare "$agent"; do
+                    (private_kib "$jdk" "$scenario" "$flag")
+                done
+            done | xargs
+        done | medians | row "$jdk | %.0f bytes" '($4 - $3 - ($2 - $1)) * 1024 / 10000'
+    done
 }
 
 # shellcheck disable=SC2016
 step_virtual() {
-    local jdk scenario
+    local jdk scenario rounds=5
     table JDK 'Virtual threads' Bare 'threadtrace adds' 'An empty JVMTI agent adds'
     for jdk in 21 25; do
         for scenario in lives yields; do
             cpu_added "$jdk" "virtual-$scenario" 3000 "$empty_agent" "${one_cpu[@]}" |
-                row "$jdk | each of many $scenario | %.0f ns | %.0f ns | %.0f ns" '$1 * 1e3, $2 * 1e3, $3 * 1e3'
+                row "$jdk | each of many $scenario | %.0f ns | %.0f ns | %.0f ns" '$1 * 1e3, $3 * 1e3, $5 * 1e3'
         done
     done
 }

@@ -17,13 +17,25 @@ public class Workload {
     }
 
     private static final int CREATORS = 4;
+    private static final int CROWD = 10000;
+    private static final int PAGE_AND_LINE = 4096 + 64;
+    private static Runnable task = () -> {};
     private static int nextSite;
 
     private static void startAndJoin(int count) throws InterruptedException {
         for (int i = 0; i < count; i++) {
-            Thread thread = new Thread(() -> {});
+            Thread thread = new Thread(task);
             thread.start();
             thread.join();
+        }
+    }
+
+    /** As long as HotSpot takes over a life in a crowd, where it visits each thread's memory. */
+    private static void visitPages(byte[] pages) {
+        for (long end = System.nanoTime() + 600_000; System.nanoTime() < end;) {
+            for (int i = 0; i < CROWD; i++) {
+                pages[i * PAGE_AND_LINE]++;
+            }
         }
     }
 
@@ -118,7 +130,11 @@ public class Workload {
         case "creators":
             return sharedAmong(Executors.newFixedThreadPool(CREATORS), CREATORS, plain);
         case "crowd":
-            parkThreads(10000);
+            parkThreads(CROWD);
+            return plain;
+        case "paced":
+            byte[] pages = new byte[CROWD * PAGE_AND_LINE];
+            task = () -> visitPages(pages);
             return plain;
         case "virtual-lives":
             ExecutorService virtual = virtualThreads();
