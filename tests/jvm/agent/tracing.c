@@ -154,6 +154,33 @@ TestOnEachJdk(tracing, no_thread_gets_the_class_or_group_of_the_one_before)
     cr_assert_eq(agreeing, 5000);
 }
 
+static long long private_bytes(pid_t pid)
+{
+    const char *status = file_read(format("/proc/%d/status", pid), NULL);
+    return strtoll(strstr(status, "RssAnon:") + strlen("RssAnon:"), NULL, 10) * 1024;
+}
+
+/* The interpreter would touch so much stack that a page more went unseen. */
+static long long bytes_for_a_live_thread(bool no_agent)
+{
+    struct process *puppet =
+        puppet_start((struct java){.no_agent = no_agent,
+                                   .flags = ARGS("-Xcomp", "-XX:TieredStopAtLevel=1", "-Xms64m",
+                                                 "-Xmx64m", "-XX:+AlwaysPreTouch")});
+    puppet_do(puppet, "park first 100");
+    long long before = private_bytes(puppet->pid);
+    puppet_do(puppet, "park more 2000");
+    long long after = private_bytes(puppet->pid);
+    process_succeed(puppet);
+    return (after - before) / 2000;
+}
+
+Test(tracing, a_live_thread_touches_no_more_pages_of_stack)
+{
+    long long added = bytes_for_a_live_thread(false) - bytes_for_a_live_thread(true);
+    cr_assert_lt(added, 2048, "the agent adds %lld bytes to a thread", added);
+}
+
 Test(tracing, protoc_reads_a_trace_and_finds_no_secrets)
 {
     process_succeed(java_start((struct java){.main = ARGS("agent.Zoo", "hunter2"),
