@@ -18,8 +18,7 @@ void intake_restart(struct intake *intake)
     intake->unnamed = intake->failure.head.time_ns = intake->exit.head.time_ns = 0;
 }
 
-/* The caller sets the other fields of its type. Clearing all would be a fifth of the writer's work.
- */
+/* The caller sets the other fields of its type. Clearing all would be a tenth of a turn. */
 static struct step *begin_step(struct intake *intake, uint8_t type, uint64_t time_us, uint32_t tid)
 {
     struct step *step = &intake->step;
@@ -95,8 +94,7 @@ static void take_join(struct intake *intake, const struct record_join *record, u
         journal_step(intake->journal, step);
         return;
     }
-    /* Joins of threads that were never seen would pile up; the older are the likelier to be such.
-     */
+    /* Joins of threads never seen would pile up; the older are the likelier to be such. */
     struct map *early = intake->joined_early;
     if (early[0].count == MAX_EARLY_JOINS) {
         map_clear(&early[1], model->arena);

@@ -103,7 +103,7 @@ static uint32_t intern(const struct candidate *candidate)
     return id ? id : find_or_add(candidate, hash);
 }
 
-__attribute__((noinline)) uint32_t intern_text(const char *value)
+RARE uint32_t intern_text(const char *value)
 {
     pb_text text = PB_INIT(TEXT);
     text.value = (char *)value;

@@ -2,11 +2,11 @@
  * the number of lines and pages that it touches. These keep what every thread needs together. */
 #pragma once
 
-/* Runs for every thread. All that it calls, in any file of the agent, is compiled into it... */
+/* Runs for every thread. What it calls is compiled into it, unless RARE or HOT_SHARED. */
 #define HOT __attribute__((hot, flatten))
-/* ...except this, which also keeps its large locals off a small stack. */
-#define RARE __attribute__((cold, noinline))
 /* HOT, and called from several places, which share one copy. */
 #define HOT_SHARED __attribute__((hot, flatten, noinline))
+/* Called by HOT code now and then. This also keeps its locals out of the caller's frame. */
+#define RARE __attribute__((cold, noinline))
 /* A small variable that HOT code uses. */
 #define HOT_DATA __attribute__((section(".data.hot")))
