@@ -8,7 +8,7 @@
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
-# All of them take about an hour; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
+# All of them take about 90 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
 # Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
@@ -120,11 +120,13 @@ step_workloads() {
     for jdk in 8 11 17 21 25; do
         workload_row "$jdk" plain '35 frames' "${one_cpu[@]}"
     done
-    workload_row 17 deep '100 frames' "${one_cpu[@]}"
-    workload_row 17 sites '512 distinct stacks' "${one_cpu[@]}"
-    workload_row 17 executors 'an executor for each thread' "${one_cpu[@]}"
-    workload_row 17 creators '4 threads creating, on all cores'
-    workload_row 17 waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
+    for jdk in 17 21 25; do
+        workload_row "$jdk" deep '100 frames' "${one_cpu[@]}"
+        workload_row "$jdk" sites '512 distinct stacks' "${one_cpu[@]}"
+        workload_row "$jdk" executors 'an executor for each thread' "${one_cpu[@]}"
+        workload_row "$jdk" creators '4 threads creating, on all cores'
+        workload_row "$jdk" waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
+    done
 }
 
 writer_cpu_ns() {
