@@ -12,8 +12,6 @@
 #define ZSTD_BYTES (2U << 20)
 #define FULL_FRAME_BYTES (32U << 10)
 #define RETRY_NS (500 * NS_PER_MS)
-/* Finding the file by its path would be a fifth of a turn, and a moved file loses nothing. */
-#define CHECK_PATH_EVERY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
 #define NOT_OPENED (-ENOTCONN)
 
@@ -197,12 +195,7 @@ static void reopen(struct journal *journal)
 void journal_tend(struct journal *journal, bool insist)
 {
     struct trace_file *file = &journal->file;
-    uint64_t now_ns = clock_now_ns();
-    bool by_path =
-        insist || journal->fault || now_ns >= journal->path_checked_ns + CHECK_PATH_EVERY_NS;
-    if (by_path)
-        journal->path_checked_ns = now_ns;
-    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file, by_path);
+    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file);
     if (health != FILE_INTACT) {
         trace_file_close(file);
         journal->fault = NOT_OPENED;
@@ -213,7 +206,8 @@ void journal_tend(struct journal *journal, bool insist)
                               "then are only in the totals.");
     }
     /* A FIFO's reader is often started at the same moment as the JVM, and should miss nothing. */
-    if (!journal->fault || (!insist && journal->fault != -ENXIO && now_ns < journal->retry_ns))
+    if (!journal->fault ||
+        (!insist && journal->fault != -ENXIO && clock_now_ns() < journal->retry_ns))
         return;
     journal_flush(journal);
     if (file->newest.fd < 0)

@@ -19,7 +19,7 @@ struct journal {
     int fault;          /* why events are not being written: a negative errno, or 0 */
 
     /* The rest is the journal's own. */
-    uint64_t retry_ns, complained_ns, path_checked_ns;
+    uint64_t retry_ns, complained_ns;
     uint64_t rotate_at_bytes, segment_events;
     bool in_checkpoint, told_of_other_path;
     ZSTD_CCtx *zstd;

@@ -205,7 +205,7 @@ void trace_file_close(struct trace_file *file)
     segment_close(&file->newest);
 }
 
-enum file_health trace_file_check(const struct trace_file *file, bool by_path)
+enum file_health trace_file_check(const struct trace_file *file)
 {
     struct stat status;
     if (!still_ours(&file->newest, &status))
@@ -214,8 +214,6 @@ enum file_health trace_file_check(const struct trace_file *file, bool by_path)
         return FILE_INTACT;
     if (!status.st_nlink || (uint64_t)status.st_size < file->newest.bytes)
         return FILE_DESTROYED;
-    if (!by_path)
-        return FILE_INTACT;
     if (lstat(file->path, &status) != 0)
         return errno == ENOENT ? FILE_MOVED : FILE_INTACT;
     return is_segment(&file->newest, &status) ? FILE_INTACT : FILE_MOVED;

@@ -47,8 +47,7 @@ enum file_health {
     FILE_MOVED,     /* renamed, or its descriptor closed by the program: what it held is safe */
     FILE_DESTROYED, /* deleted or truncated */
 };
-/* A rename is noticed only `by_path`, which takes longer. */
-enum file_health trace_file_check(const struct trace_file *file, bool by_path);
+enum file_health trace_file_check(const struct trace_file *file);
 
 /* Writes all of a frame or, on a file, none of it. */
 int trace_file_write(struct trace_file *file, const void *frame, size_t bytes);

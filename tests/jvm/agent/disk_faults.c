@@ -128,6 +128,19 @@ Test(disk_faults, a_renamed_trace)
     cr_assert(trace_has_thread(scratch_path("rotated.1"), "during"));
 }
 
+/* Whoever renamed it may be compressing it, and would miss them. */
+Test(disk_faults, later_events_stay_out_of_a_renamed_trace)
+{
+    struct process *puppet = puppet_start((struct java){0});
+    puppet_do(puppet, "park before 1");
+    wait_until(trace_has_thread(trace_path(), "before"));
+    cr_assert_eq(rename(trace_path(), scratch_path("rotated.1")), 0);
+    puppet_do(puppet, "park after 1");
+    process_succeed(puppet);
+    cr_assert(trace_has_thread(trace_path(), "after"));
+    cr_assert_not(trace_has_thread(scratch_path("rotated.1"), "after"));
+}
+
 Test(disk_faults, a_file_in_place_of_a_renamed_trace_is_not_rotated_away)
 {
     struct process *puppet = puppet_start((struct java){.options = "file=app.ttrace,maxsize=64k"});
