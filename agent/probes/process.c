@@ -114,7 +114,7 @@ static void record_with_flags(pb_process *process)
     process->flag = described.flag_list;
     process->n_flag = 0;
     for (size_t i = 0; i < COUNT_OF(wanted_flags); i++) {
-        const void *value = hotspot_flag(wanted_flags[i].name);
+        const void *value = exported_flag(wanted_flags[i].name);
         if (!value)
             continue;
         pb_flag *flag = process->flag[process->n_flag++] = &described.flags[i];

@@ -2,13 +2,9 @@
  * once, before any other thread calls. */
 #pragma once
 
-#include <jni.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "stacks/exported.h"
 
-/* Reads a field of a structure that is known only by its offsets. */
-#define AT(type, address) (*(type *)(address))
+#include <jni.h>
 
 struct hotspot {
     int version; /* 8, 11, 17 ... */
@@ -38,10 +34,6 @@ void hotspot_locate(const void *inside, int version);
 /* Once the JVM is up. `java_thread` is the calling thread's JavaThread. */
 void hotspot_learn_layout(JNIEnv *env, uintptr_t java_thread);
 
-void *hotspot_symbol(const char *name);
-/* Where a -XX flag's value is, or NULL. */
-const void *hotspot_flag(const char *name);
-
 static inline bool hotspot_holds(const void *address)
 {
     return (uintptr_t)address - hotspot.start < hotspot.end - hotspot.start;
@@ -54,5 +46,7 @@ static inline uintptr_t hotspot_java_thread(JNIEnv *env)
 
 /* Whether the calling thread is in native code as the JVM sees it, and so may call JVMTI. */
 bool hotspot_in_native(JNIEnv *env);
+/* Whether it is in the JVM's own code, where it may call nothing and no safepoint can begin. */
+bool hotspot_in_vm(JNIEnv *env);
 /* The tid of a thread that may have ended. `memory` is from memory_open(). 0 if unknown. */
 uint32_t hotspot_tid_of(int memory, uintptr_t java_thread);

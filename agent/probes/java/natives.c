@@ -27,7 +27,7 @@ static const char binder_class[] =
 void natives_init(void)
 {
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        wrappers[i]->original = hotspot_symbol(wrappers[i]->jvm_function);
+        wrappers[i]->original = exported_symbol(wrappers[i]->jvm_function);
 }
 
 void JNICALL natives_on_bind(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jmethodID method,
