@@ -20,7 +20,7 @@ struct intake {
 
     /* The rest is the intake's own. */
     struct step step;
-    struct known_origin *origins;
+    struct map origins;
     struct map tids_by_java_id;
     struct map joined_early[2]; /* the newer, and the older */
     struct recent_end {

@@ -3,15 +3,21 @@
 /* Each worker that replaces another would otherwise make a longer line of parents. */
 #define MAX_ANCESTORS 6
 
-struct origin_key {
-    uint32_t native_stack, java_stack, routine, kind, parent;
-};
+#define ID_BITS 14 /* of a stack or an origin */
+#define FRAME_BITS 16
+#define KIND_BITS 4
 
-struct known_origin {
-    struct origin_key key;
-    uint32_t id;
-    UT_hash_handle hh;
-};
+_Static_assert(MAX_STACKS <= 1 << ID_BITS, "a stack's id fits in a key");
+_Static_assert(MAX_ORIGINS <= 1 << ID_BITS, "an origin's id fits in a key");
+_Static_assert(MAX_FRAMES <= 1 << FRAME_BITS, "a frame's id fits in a key");
+
+static uint64_t key_of(const struct creation *creation, uint32_t parent)
+{
+    uint64_t key = (uint64_t)creation->routine << KIND_BITS | creation->kind;
+    key = key << ID_BITS | creation->native_stack;
+    key = key << ID_BITS | parent;
+    return key << ID_BITS | creation->java_stack;
+}
 
 /* The parent to record, with any cycle cut out. */
 static uint32_t bounded_parent(const struct model *model, const struct creation *creation,
@@ -28,35 +34,30 @@ static uint32_t bounded_parent(const struct model *model, const struct creation 
     return ancestors < MAX_ANCESTORS ? parent : model_origin(model, parent)->is.parent;
 }
 
-uint32_t origins_intern(struct known_origin **origins, struct journal *journal,
+uint32_t origins_intern(struct map *origins, struct journal *journal,
                         const struct creation *creation, uint32_t parent)
 {
     struct model *model = journal->model;
-    struct arena *arena = model->arena;
-    struct origin_key key = {creation->native_stack, creation->java_stack, creation->routine,
-                             creation->kind, bounded_parent(model, creation, parent)};
-    struct known_origin *known;
-    HASH_FIND(hh, *origins, &key, sizeof key, known);
+    parent = bounded_parent(model, creation, parent);
+    uint32_t id = (uint32_t)map_get(origins, key_of(creation, parent));
     /* As the table fills, a stack is worth more than who its parent was. */
-    if (!known && model->origin_end > MAX_ORIGINS / 2) {
-        key.parent = 0;
-        HASH_FIND(hh, *origins, &key, sizeof key, known);
+    if (!id && model->origin_end > MAX_ORIGINS / 2) {
+        parent = 0;
+        id = (uint32_t)map_get(origins, key_of(creation, parent));
     }
-    if (known)
-        return known->id;
-    if (model->origin_end == MAX_ORIGINS || !(known = arena_alloc(arena, sizeof *known)))
+    if (id)
+        return id;
+    id = model->origin_end;
+    if (id == MAX_ORIGINS || !map_set(origins, model->arena, key_of(creation, parent), id))
         return 0;
-    known->key = key;
-    known->id = model->origin_end;
-    HASH_ADD(hh, *origins, key, sizeof key, known);
 
     pb_origin origin = PB_INIT(ORIGIN);
-    origin.id = known->id;
-    origin.native_stack = key.native_stack;
-    origin.java_stack = key.java_stack;
-    origin.routine = key.routine;
-    origin.parent = key.parent;
-    origin.kind = (Threadtrace__Kind)key.kind;
+    origin.id = id;
+    origin.native_stack = creation->native_stack;
+    origin.java_stack = creation->java_stack;
+    origin.routine = creation->routine;
+    origin.parent = parent;
+    origin.kind = (Threadtrace__Kind)creation->kind;
     journal_event(journal, &origin, 0);
-    return known->id;
+    return id;
 }

@@ -3,9 +3,6 @@
 
 #include "record/journal.h"
 
-/* NULL is an empty table. */
-struct known_origin;
-
 /* Defines the origin in the journal if it is new. 0 if the table is full. */
-uint32_t origins_intern(struct known_origin **origins, struct journal *journal,
+uint32_t origins_intern(struct map *origins, struct journal *journal,
                         const struct creation *creation, uint32_t parent);

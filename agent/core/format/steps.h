@@ -32,7 +32,7 @@ struct steps_builder {
         size_t count, changed; /* values after `changed` only repeat, and are left out */
     } columns[STEP_COLUMNS];
     uint8_t types[STEPS_MAX];
-    int64_t deltas[STEP_COLUMNS][STEPS_MAX];
+    int64_t deltas[STEP_COLUMNS][STEPS_MAX + 8]; /* a page apart, all would share one cache set */
     char *names[STEPS_MAX];
     char name_pool[STEPS_NAME_BYTES];
 };
