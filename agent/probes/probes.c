@@ -3,6 +3,7 @@
 #include "probes/ending.h"
 #include "probes/java/jvm.h"
 #include "probes/java/natives.h"
+#include "probes/java/preview.h"
 #include "probes/java/survey.h"
 #include "probes/java/thread_events.h"
 #include "probes/native/hooks.h"
@@ -27,6 +28,12 @@ static void set_running_events(jvmtiEventMode mode)
     set_event(JVMTI_EVENT_THREAD_START, mode);
     set_event(JVMTI_EVENT_THREAD_END, jvm.has_virtual_threads ? JVMTI_DISABLE : mode);
     set_event(JVMTI_EVENT_VM_DEATH, mode);
+}
+
+static void note_checks(void)
+{
+    java_stack_note_checks();
+    preview_note_checks();
 }
 
 static void hook_java(JNIEnv *env)
@@ -57,7 +64,7 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
     (void)jvmti;
     ending_note_vm_death();
     survey_threads(env, SURVEY_ACTIVITY);
-    java_stack_note_checks();
+    note_checks();
 }
 
 static bool connect_to_jvm(JavaVM *vm)
@@ -124,6 +131,7 @@ const char *probes_start(JavaVM *vm, const struct options *options, bool attache
     if (!connect_to_jvm(vm))
         return "this JVM has no JVMTI";
     jvm.exit_on_failure = options->exit_on_failure;
+    jvm.verify = options->verify;
     java_stack_configure(jvm.jvmti, options);
     native_stack_configure(options->depth);
     if (!slots_init() || !intern_init() ||
@@ -139,7 +147,7 @@ const char *probes_start(JavaVM *vm, const struct options *options, bool attache
 bool probes_stop(void)
 {
     set_running_events(JVMTI_DISABLE);
-    java_stack_note_checks();
+    note_checks();
     ending_record(EXIT_HOW(DETACH), 0);
     return recorder_stop();
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/arena.h"
 #include "core/limits/tasks.h"
+#include "probes/java/preview.h"
 #include "record/glibc.h"
 
 #include <stdatomic.h>
@@ -14,13 +15,13 @@
 
 HOT_DATA static struct {
     struct slot *all; /* from 1 */
-    _Atomic uint32_t used;
-    /* The first free slot in the low half. The high half counts changes, or a slot taken and
-     * given back between a load and an exchange would go unnoticed. */
-    _Atomic uint64_t free;
     /* Not __thread: a loaded library's are allocated at first use, and glibc aborts if it cannot.
      */
     pthread_key_t key;
+    _Alignas(64) _Atomic uint32_t used; /* off the line that every thread reads */
+    /* The first free slot in the low half. The high half counts changes, or a slot taken and
+     * given back between a load and an exchange would go unnoticed. */
+    _Atomic uint64_t free;
 } slots;
 
 static uint64_t changed(uint64_t free, uint32_t first)
@@ -45,6 +46,7 @@ struct slot *slot_take(void)
 
 void slot_give_back(struct slot *slot)
 {
+    preview_drop(slot);
     uint64_t free = slots.free;
     do {
         atomic_store_explicit(&slot->next_free, (uint32_t)free, memory_order_relaxed);

@@ -4,8 +4,12 @@
 
 #include "record/recorder.h"
 
+#include <jvmti.h>
+
 /* A call to Thread.start0 in progress. */
 struct java_start {
+    JNIEnv *env;
+    jthread thread;
     uint32_t java_stack;
     bool asked; /* the JVM called pthread_create */
     bool created;
@@ -17,9 +21,11 @@ struct slot {
     void *(*routine)(void *);
     void *argument;
     struct record_start start;
+    struct preview *preview; /* until ThreadStart */
 
     struct java_start *starting;
-    uint64_t name_hash, renamed_ns;
+    uint64_t name_stamp; /* of the last name recorded, or 0 */
+    uint64_t renamed_ns;
     uint32_t renames;
     struct creation refused; /* and being retried by the JVM */
     int refused_errno;

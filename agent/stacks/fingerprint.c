@@ -181,22 +181,30 @@ static bool step_interpreted(struct walk *walk)
     return go_to_caller(walk, fp, AT(uintptr_t, fp - CALLER_SP_SLOT * WORD));
 }
 
-/* Each byte of a code heap's segment map says how far to go back toward the start of its block. */
-static uintptr_t blob_in_heap(struct walk *walk, uintptr_t heap, uintptr_t pc)
+static const struct code_heap *heap_of(uintptr_t pc)
 {
-    uintptr_t low = AT(uintptr_t, heap + hotspot.heap_memory + hotspot.space_low);
-    if (pc < low || pc >= AT(volatile uintptr_t, heap + hotspot.heap_memory + hotspot.space_high))
+    for (size_t i = 0; i < hotspot.code_heap_count; i++) {
+        struct code_heap *heap = &hotspot.code_heaps[i];
+        if (pc < heap->low || pc >= heap->limit)
+            continue;
+        return pc < heap->high || pc < (heap->high = *heap->high_at) ? heap : NULL;
+    }
+    return NULL;
+}
+
+/* Each byte of a code heap's segment map says how far to go back toward the start of its block. */
+static uintptr_t blob_at(struct walk *walk, uintptr_t pc)
+{
+    const struct code_heap *heap = heap_of(pc);
+    if (!heap)
         return 0;
-    const volatile uint8_t *map =
-        AT(uint8_t *, heap + hotspot.heap_segment_map + hotspot.space_low);
-    uint32_t shift = AT(uint32_t, heap + hotspot.heap_segment_shift);
-    size_t segment = (pc - low) >> shift;
-    mark_trail(walk, heap + hotspot.heap_memory);
+    const volatile uint8_t *map = heap->segment_map;
+    size_t segment = (pc - heap->low) >> heap->segment_shift;
     mark_trail(walk, (uintptr_t)&map[segment]);
     for (uint8_t back; (back = map[segment]); segment -= back)
         if (back == FREE_SEGMENT || back > segment)
             return 0;
-    uintptr_t block = low + (segment << shift);
+    uintptr_t block = heap->low + (segment << heap->segment_shift);
     mark_trail(walk, block);
     return AT(uint8_t, block + hotspot.block_used) ? block + hotspot.block_bytes : 0;
 }
@@ -236,9 +244,7 @@ static bool find_compiled(struct walk *walk)
 {
     struct compiled *code = &walk->code;
     uintptr_t pc = walk->pc;
-    uintptr_t blob = 0;
-    for (size_t i = 0; !blob && i < hotspot.code_heap_count; i++)
-        blob = blob_in_heap(walk, hotspot.code_heaps[i], pc);
+    uintptr_t blob = blob_at(walk, pc);
     enum blob_kind kind = blob ? kind_of(blob) : BLOB_OTHER;
     if (kind == BLOB_OTHER)
         return false;

@@ -41,34 +41,42 @@ void hotspot_locate(const void *inside, int version)
     exported_open(hotspot.path);
 }
 
+static void add_code_heaps(const uintptr_t *heaps, size_t count)
+{
+    size_t memory = exported_place("CodeHeap", "_memory");
+    size_t map = exported_place("CodeHeap", "_segmap");
+    size_t shift = exported_place("CodeHeap", "_log2_segment_size");
+    size_t low = exported_place("VirtualSpace", "_low");
+    size_t high = exported_place("VirtualSpace", "_high");
+    size_t limit = exported_place("VirtualSpace", "_high_boundary");
+    if (!exported_all_found() || count > COUNT_OF(hotspot.code_heaps))
+        return;
+    for (size_t i = 0; i < count; i++)
+        hotspot.code_heaps[i] =
+            (struct code_heap){.low = AT(uintptr_t, heaps[i] + memory + low),
+                               .limit = AT(uintptr_t, heaps[i] + memory + limit),
+                               .high_at = (uintptr_t *)(heaps[i] + memory + high),
+                               .segment_map = AT(uint8_t *, heaps[i] + map + low),
+                               .segment_shift = AT(uint32_t, heaps[i] + shift)};
+    hotspot.code_heap_count = count;
+}
+
 static void learn_code_heaps(void)
 {
     if (exported_has("CodeCache", "_heap")) {
-        hotspot.code_heaps[0] = exported_static("CodeCache", "_heap");
-        hotspot.code_heap_count = 1;
+        add_code_heaps((uintptr_t *)exported_place("CodeCache", "_heap"), 1);
         return;
     }
     uintptr_t array = exported_static("CodeCache", "_heaps");
     size_t length = exported_place("GrowableArrayBase GenericGrowableArray", "_len");
     size_t data = exported_place("GrowableArray<int>", "_data");
-    if (!exported_all_found() || !array)
-        return;
-    while (hotspot.code_heap_count < COUNT_OF(hotspot.code_heaps) &&
-           hotspot.code_heap_count < AT(uint32_t, array + length)) {
-        hotspot.code_heaps[hotspot.code_heap_count] =
-            AT(uintptr_t *, array + data)[hotspot.code_heap_count];
-        hotspot.code_heap_count++;
-    }
+    if (exported_all_found() && array)
+        add_code_heaps(AT(uintptr_t *, array + data), AT(uint32_t, array + length));
 }
 
 static void learn_compiled_code(void)
 {
     learn_code_heaps();
-    hotspot.heap_memory = exported_place("CodeHeap", "_memory");
-    hotspot.heap_segment_map = exported_place("CodeHeap", "_segmap");
-    hotspot.heap_segment_shift = exported_place("CodeHeap", "_log2_segment_size");
-    hotspot.space_low = exported_place("VirtualSpace", "_low");
-    hotspot.space_high = exported_place("VirtualSpace", "_high");
     hotspot.block_bytes = exported_size("HeapBlock");
     hotspot.block_used = exported_place("HeapBlock::Header", "_used");
     hotspot.blob_name = exported_place("CodeBlob", "_name");

@@ -6,6 +6,15 @@
 
 #include <jni.h>
 
+/* A part of the code cache. It never moves, and what is in use of it only grows. */
+struct code_heap {
+    uintptr_t low, limit;
+    _Atomic uintptr_t high; /* as last read from `high_at` */
+    const volatile uintptr_t *high_at;
+    const volatile uint8_t *segment_map;
+    uint32_t segment_shift;
+};
+
 struct hotspot {
     int version; /* 8, 11, 17 ... */
     const char *path;
@@ -17,13 +26,12 @@ struct hotspot {
 
     bool knows_frames;
     size_t anchor, stack_base, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;
-    size_t heap_memory, heap_segment_map, heap_segment_shift, space_low, space_high;
     size_t block_bytes, block_used, blob_name, blob_bytes, blob_frame_words;
     size_t compile_id, original_pc, deopt_handler, deopt_mh_handler;
     bool deopt_handlers_are_offsets;
     size_t const_method, const_method_bytes, const_method_words, constants, code_bytes;
     uintptr_t interpreter_start, interpreter_end, call_stub_return;
-    uintptr_t code_heaps[4];
+    struct code_heap code_heaps[4];
     size_t code_heap_count;
 };
 

@@ -8,6 +8,7 @@
 #define REPLACEMENT 0xfffdU
 #define ELLIPSIS 0x2026U
 #define CHUNK_UNITS 64
+#define SPARE_BYTES 8 /* for one more character, an ellipsis and the NUL */
 
 static bool is_high_surrogate(uint32_t unit)
 {
@@ -39,26 +40,26 @@ static size_t encode(uint32_t code, char *utf8)
     return length;
 }
 
-HOT_SHARED struct java_string java_string_in(JNIEnv *env, jobject object, jfieldID field)
+struct java_string java_string_in(struct reader *reader, jobject object, jfieldID field)
 {
-    jstring string = (*env)->GetObjectField(env, object, field);
-    jsize units = string ? (*env)->GetStringLength(env, string) : 0;
-    uint64_t bytes = 3 * (uint64_t)units + 1;
+    jstring string = object_field(reader, object, field);
+    jsize units = string ? string_length(reader, string) : 0;
+    uint64_t bytes = 3 * (uint64_t)units + SPARE_BYTES;
     return (struct java_string){string, units,
                                 bytes < MAX_NAME_BYTES ? (uint32_t)bytes : MAX_NAME_BYTES};
 }
 
-HOT_SHARED size_t java_string_utf8(JNIEnv *env, struct java_string string, char *utf8)
+size_t java_string_utf8(struct reader *reader, struct java_string string, char *utf8)
 {
     jsize total = string.units;
     size_t length = 0;
     jsize done = 0;
-    while (done < total && length + 8 <= MAX_NAME_BYTES) {
+    while (done < total && length + SPARE_BYTES <= string.room_bytes) {
         jchar units[CHUNK_UNITS + 1]; /* one more, so that no pair is split */
         jsize count = total - done <= CHUNK_UNITS ? total - done : CHUNK_UNITS + 1;
-        (*env)->GetStringRegion(env, string.object, done, count, units);
+        string_units(reader, string.object, done, count, units);
         jsize i = 0;
-        while (i < count && i < CHUNK_UNITS && length + 8 <= MAX_NAME_BYTES) {
+        while (i < count && i < CHUNK_UNITS && length + SPARE_BYTES <= string.room_bytes) {
             uint32_t code = units[i++];
             if (is_high_surrogate(code) && i < count && is_low_surrogate(units[i]))
                 code = combine_surrogates(code, units[i++]);

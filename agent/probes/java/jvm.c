@@ -47,7 +47,7 @@ static bool find_fields(JNIEnv *env, jthread self)
         jvm.holder = field(&lookup, thread, "holder", "Ljava/lang/Thread$FieldHolder;");
     if (lookup.missing)
         return false;
-    jobject fields = jvm_thread_fields(env, self);
+    jobject fields = jvm_thread_fields(&(struct reader){.env = env}, self);
     jclass holder = base_class(env, fields);
     jvm.group = field(&lookup, holder, "group", "Ljava/lang/ThreadGroup;");
     jvm.daemon = field(&lookup, holder, "daemon", "Z");
@@ -73,6 +73,7 @@ static void learn(JNIEnv *env)
         (*jvmti)->GetCurrentThread(jvmti, &self) != JVMTI_ERROR_NONE || !find_fields(env, self))
         return;
     hotspot_learn_layout(env, (uintptr_t)(*env)->GetLongField(env, self, jvm.java_thread));
+    objects_learn_layout(env, self, jvm.name);
     jvm.ready = true;
 }
 
@@ -100,7 +101,7 @@ JNIEnv *jvm_current_env(void)
     return jvm.ready && (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6) == JNI_OK ? env : NULL;
 }
 
-jobject jvm_thread_fields(JNIEnv *env, jthread thread)
+jobject jvm_thread_fields(struct reader *reader, jthread thread)
 {
-    return jvm.holder ? (*env)->GetObjectField(env, thread, jvm.holder) : thread;
+    return jvm.holder ? object_field(reader, thread, jvm.holder) : thread;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/hot.h"
 #include "core/options.h"
+#include "stacks/objects.h"
 
 #include <jvmti.h>
 #include <stdatomic.h>
@@ -10,7 +11,7 @@
 struct jvm {
     JavaVM *vm;
     jvmtiEnv *jvmti;
-    atomic_bool exit_on_failure, has_virtual_threads;
+    atomic_bool exit_on_failure, verify, has_virtual_threads;
 
     /* Set when `ready` is. */
     atomic_bool ready;
@@ -30,4 +31,4 @@ bool jvm_prepare(JNIEnv *env);
 /* NULL if the calling thread is not attached, or the JVM is not ready. Needs no lock. */
 JNIEnv *jvm_current_env(void);
 /* The object that has a thread's group, task and so on, or NULL. */
-jobject jvm_thread_fields(JNIEnv *env, jthread thread);
+jobject jvm_thread_fields(struct reader *reader, jthread thread);

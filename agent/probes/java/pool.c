@@ -9,66 +9,83 @@
 
 HOT_DATA static struct tag_hint task_hints[MAX_WRAPPERS + 1], executor_hints[2];
 
-static uint32_t identity_of(jobject object)
+static uint32_t identity_of(const struct reader *reader, jobject object)
 {
+    if (!reader->env)
+        return POOL_UNHASHED;
     jint hash = 0;
     (*jvm.jvmti)->GetObjectHashCode(jvm.jvmti, object, &hash);
     return (uint32_t)hash;
 }
 
-static uint32_t bound_of(JNIEnv *env, jobject executor, const struct shape *shape)
+static uint32_t bound_of(struct reader *reader, jobject executor, const struct shape *shape)
 {
     if (shape->bound) {
-        uint32_t bound = (uint32_t)(*env)->GetIntField(env, executor, shape->bound);
+        uint32_t bound = object_int(reader, executor, shape->bound);
         bound &= (uint32_t)shape->bound_mask;
         return bound ? bound : 1;
     }
-    jarray members = shape->members ? (*env)->GetObjectField(env, executor, shape->members) : NULL;
+    jarray members = shape->members ? object_field(reader, executor, shape->members) : NULL;
     if (!members)
         return 0;
-    jsize count = (*env)->GetArrayLength(env, members);
-    (*env)->DeleteLocalRef(env, members);
+    jsize count = array_length(reader, members);
+    object_release(reader, members);
     return (uint32_t)count;
 }
 
 /* The pool that an object's field refers to, if it does. */
-static struct java_pool pool_in(JNIEnv *env, jobject object, jfieldID field, bool try_parent)
+static struct java_pool pool_in(struct reader *reader, jobject object, jfieldID field,
+                                bool try_parent)
 {
     struct java_pool pool = {0};
-    jobject executor = field ? (*env)->GetObjectField(env, object, field) : NULL;
+    jobject executor = field ? object_field(reader, object, field) : NULL;
     if (!executor)
         return pool;
-    const struct shape *shape = shape_of(env, executor, &executor_hints[try_parent]);
+    const struct shape *shape = shape_of(reader, executor, &executor_hints[try_parent]);
     if (shape->traits & SHAPE_EXECUTOR) {
         if (try_parent)
-            pool = pool_in(env, executor, shape->parent, false);
+            pool = pool_in(reader, executor, shape->parent, false);
         if (!pool.id)
-            pool = (struct java_pool){identity_of(executor), shape->name,
-                                      bound_of(env, executor, shape)};
+            pool = (struct java_pool){identity_of(reader, executor), shape->name,
+                                      bound_of(reader, executor, shape)};
     }
-    (*env)->DeleteLocalRef(env, executor);
+    object_release(reader, executor);
     return pool;
 }
 
-static struct java_pool search(JNIEnv *env, jobject task, const struct shape *shape, int wrappers)
+WARM static struct java_pool search(struct reader *reader, jobject task, const struct shape *shape,
+                                    int wrappers)
 {
-    struct java_pool pool = pool_in(env, task, shape->owner, true);
+    struct java_pool pool = pool_in(reader, task, shape->owner, true);
     for (size_t i = 0; i < 2 && !pool.id && shape->wrapped[i] && wrappers < MAX_WRAPPERS; i++) {
-        jobject inner = (*env)->GetObjectField(env, task, shape->wrapped[i]);
+        jobject inner = object_field(reader, task, shape->wrapped[i]);
         if (inner) {
-            pool =
-                search(env, inner, shape_of(env, inner, &task_hints[wrappers + 1]), wrappers + 1);
-            (*env)->DeleteLocalRef(env, inner);
+            pool = search(reader, inner, shape_of(reader, inner, &task_hints[wrappers + 1]),
+                          wrappers + 1);
+            object_release(reader, inner);
         }
     }
     return pool;
 }
 
-struct java_pool pool_find(JNIEnv *env, jthread thread, const struct shape *shape, jobject task)
+/* Most plain threads end here. The copy lets the caller's reader stay a constant. */
+static struct java_pool search_from(struct reader *reader, jobject task, const struct shape *shape)
+{
+    if (!shape->owner && !shape->wrapped[0])
+        return (struct java_pool){0};
+    struct reader copy = *reader;
+    struct java_pool pool = search(&copy, task, shape, 0);
+    reader->stuck = copy.stuck;
+    return pool;
+}
+
+struct java_pool pool_find(struct reader *reader, jthread thread, const struct shape *shape,
+                           jobject fields)
 {
     if (shape->traits & SHAPE_TIMER_THREAD)
-        return (struct java_pool){identity_of(thread), intern_text("java.util.Timer"), 1};
-    struct java_pool pool =
-        task ? search(env, task, shape_of(env, task, &task_hints[0]), 0) : (struct java_pool){0};
-    return pool.id ? pool : search(env, thread, shape, 0);
+        return (struct java_pool){identity_of(reader, thread), intern_text("java.util.Timer"), 1};
+    jobject task = object_field(reader, fields, jvm.task);
+    struct java_pool pool = task ? search_from(reader, task, shape_of(reader, task, &task_hints[0]))
+                                 : (struct java_pool){0};
+    return pool.id ? pool : search_from(reader, thread, shape);
 }

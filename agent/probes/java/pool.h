@@ -3,11 +3,15 @@
 
 #include "probes/java/shape.h"
 
+/* Only the JVM can give an object its identity hash, so a reader of the heap gives this. */
+#define POOL_UNHASHED UINT32_MAX
+
 struct java_pool {
     uint32_t id; /* its identity hash; 0 if the thread has no pool */
     uint32_t class_name;
     uint32_t bound; /* 0 if unknown */
 };
 
-/* `task` may be NULL. */
-struct java_pool pool_find(JNIEnv *env, jthread thread, const struct shape *shape, jobject task);
+/* `fields` is from jvm_thread_fields. */
+struct java_pool pool_find(struct reader *reader, jthread thread, const struct shape *shape,
+                           jobject fields);

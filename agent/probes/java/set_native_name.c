@@ -3,6 +3,7 @@
 #include "probes/java/identity.h"
 #include "probes/java/jvm.h"
 #include "probes/java/natives.h"
+#include "probes/slot.h"
 #include "stacks/hotspot.h"
 
 /* Some servers rename a thread for each request. After this many, one a second is recorded. */
@@ -25,9 +26,9 @@ static void JNICALL set_native_name(JNIEnv *env, jthread thread, jstring name)
         bool own = (uintptr_t)(*env)->GetLongField(env, thread, jvm.java_thread) ==
                    hotspot_java_thread(env);
         if (own)
-            slot->name_hash = 0; /* so that its end records a name that is skipped now */
+            slot->name_stamp = 0; /* so that its end records a name that is skipped now */
         if (!own || within_budget(slot))
-            identity_rename(env, thread, own ? slot : NULL);
+            identity_rename(env, thread);
     }
     ((void (*)(JNIEnv *, jthread, jstring))set_native_name_wrapper.original)(env, thread, name);
 }

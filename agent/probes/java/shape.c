@@ -149,12 +149,12 @@ RARE static uint32_t learn(JNIEnv *env, jclass type)
     return tag;
 }
 
-HOT_SHARED const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint)
+const struct shape *shape_of(struct reader *reader, jobject object, struct tag_hint *hint)
 {
-    jclass type = (*env)->GetObjectClass(env, object);
-    uint32_t tag = tag_get(env, type, hint);
-    if (!tag)
-        tag = learn(env, type);
-    (*env)->DeleteLocalRef(env, type);
-    return &shapes.all[tag - 1];
+    jclass type = object_class(reader, object);
+    uint32_t tag = tag_get(reader, type, hint);
+    if (!tag && reader->env)
+        tag = learn(reader->env, type);
+    object_release(reader, type);
+    return &shapes.all[tag ? tag - 1 : 0];
 }

@@ -1,5 +1,5 @@
 /* What the probes need to know about a class of thread, task or pool, worked out once and then
- * found through a tag on the class. Call from a thread that may use JVMTI. */
+ * found through a tag on the class. Call from a thread that may use JVMTI, or the reader. */
 #pragma once
 
 #include "probes/java/tags.h"
@@ -23,5 +23,5 @@ struct shape {
     uint64_t bound_mask;
 };
 
-/* Never NULL: past the table's size, or on an error, the shape is empty. */
-const struct shape *shape_of(JNIEnv *env, jobject object, struct tag_hint *hint);
+/* Never NULL: past the table's size, on an error or for a stuck reader, the shape is empty. */
+const struct shape *shape_of(struct reader *reader, jobject object, struct tag_hint *hint);

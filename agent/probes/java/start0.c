@@ -28,7 +28,8 @@ static bool record_refused_size(JNIEnv *env, jthread thread, jthrowable thrown, 
 {
     if (!is_out_of_memory(env, thrown))
         return false;
-    jlong size = (*env)->GetLongField(env, jvm_thread_fields(env, thread), jvm.stack_size);
+    jlong size = (*env)->GetLongField(env, jvm_thread_fields(&(struct reader){.env = env}, thread),
+                                      jvm.stack_size);
     struct creation creation = {.java_stack = slot->starting->java_stack,
                                 .kind = KIND(JAVA),
                                 .asked_bytes = (uint64_t)size};
@@ -69,7 +70,7 @@ HOT static void JNICALL start0(JNIEnv *env, jthread thread)
         original(env, thread);
         return;
     }
-    struct java_start start = {0};
+    struct java_start start = {.env = env, .thread = thread};
     if (jvm_prepare(env)) {
         if (recorder_survey_wanted())
             survey_threads(env, SURVEY_ACTIVITY);

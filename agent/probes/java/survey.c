@@ -31,7 +31,7 @@ static void bind_running(JNIEnv *env, jthread thread, int memory)
     /* The field is cleared before the JavaThread is freed, so if it still stands the tid is right.
      */
     if (tid && java_thread == (*env)->GetLongField(env, thread, jvm.java_thread))
-        identity_bind(env, thread, tid, NULL);
+        identity_bind(env, thread, tid, true);
 }
 
 static void record_activity(JNIEnv *env, const jvmtiStackInfo *sample)
@@ -73,7 +73,7 @@ static void visit_threads(JNIEnv *env, enum survey survey, const jthread *thread
         if (survey == SURVEY_IDENTITIES)
             bind_running(env, threads[i], memory);
         else
-            identity_rename(env, threads[i], NULL);
+            identity_rename(env, threads[i]);
         (*env)->PopLocalFrame(env, NULL);
     }
     if (memory >= 0)

@@ -2,6 +2,7 @@
 
 #include "probes/java/identity.h"
 #include "probes/java/jvm.h"
+#include "probes/java/preview.h"
 
 /* While ThreadEnd is on, the JVM keeps state for every virtual thread, which makes each dearer.
  * The ends of threads are seen without it. */
@@ -15,7 +16,9 @@ HOT void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
     if (!slot)
         return;
-    const struct shape *shape = identity_bind(env, thread, slot->start.head.tid, slot);
+    const struct shape *shape = preview_bind(env, thread, slot);
+    if (!shape)
+        shape = identity_bind(env, thread, slot->start.head.tid, false);
     if (shape->traits & SHAPE_CARRIER_THREAD && !atomic_exchange(&jvm.has_virtual_threads, true))
         spare_virtual_threads(jvmti);
 }
@@ -26,7 +29,8 @@ HOT void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
     if (!slot)
         return;
-    identity_rename(env, thread, slot);
+    if (!identity_keeps_name(env, thread, slot->name_stamp))
+        identity_rename(env, thread);
     /* Now, before join returns: the JVM might exit ahead of this thread's last instructions. */
     if (slot->start.creation.kind == KIND(JAVA)) {
         slot_record_end(slot);

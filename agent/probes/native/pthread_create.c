@@ -2,6 +2,7 @@
  * effect so does the trampoline, so neither may call the JVM. */
 #include "probes/failure.h"
 #include "probes/java/jvm.h"
+#include "probes/java/preview.h"
 #include "probes/native/hooks.h"
 #include "record/glibc.h"
 #include "stacks/hotspot.h"
@@ -113,6 +114,7 @@ static int create_traced(create_function *next, const struct call *call, struct 
         child->routine = call->routine;
         child->argument = call->argument;
         child->start = start;
+        child->preview = parent->starting ? preview_take(parent->starting) : NULL;
     }
     errno = 0; /* glibc leaves it ENOMEM or EAGAIN, which tells memory from a task limit */
     int error = child ? next(call->thread, call->attributes, trampoline, child)

@@ -1,5 +1,6 @@
 #include "puppet.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 struct process *puppet_start(struct java java)
@@ -32,6 +33,16 @@ bool trace_has_thread(const char *trace, const char *name)
 {
     struct process *tool = tool_run(ARGS("threads", "--json", "--name", name, trace));
     return tool->status == 0 && tool->out_bytes > 0;
+}
+
+long verified(json_t *report, const char *what)
+{
+    const char *notes = json_show(json_at(report, "notes"));
+    const char *count = strstr(notes, format(" %s checked, 0 differed", what));
+    cr_assert(count, "%s", notes);
+    while (count[-1] != ' ')
+        count--;
+    return strtol(count, NULL, 10);
 }
 
 glob_t scratch_files(const char *pattern)

@@ -16,6 +16,9 @@ size_t threads_named(const char *trace, const char *name);
 /* Whether the trace can be read, and has a thread of that name. */
 bool trace_has_thread(const char *trace, const char *name);
 
+/* How many of `what` the verify option compared, none of which may differ. */
+long verified(json_t *report, const char *what);
+
 /* The files in the scratch folder that match a pattern. */
 glob_t scratch_files(const char *pattern);
 long long file_bytes(const char *path);

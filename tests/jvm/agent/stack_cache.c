@@ -1,17 +1,7 @@
 /* A stack from the cache must be the one that GetStackTrace gives, whatever the JVM does. */
 #include "puppet.h"
 
-#include <stdlib.h>
-
 #define STARTS 200000
-
-/* The agent's own count of cached stacks that it compared, none of which may differ. */
-static long checked_stacks(json_t *report)
-{
-    const char *notes = json_show(json_at(report, "notes"));
-    assert_contains(notes, " checked, 0 differed");
-    return strtol(strstr(notes, "verify: ") + strlen("verify: "), NULL, 10);
-}
 
 TestOnEachJdk(stack_cache, is_right_and_loses_nothing_in_turmoil)
 {
@@ -34,8 +24,10 @@ TestOnEachJdk(stack_cache, is_right_and_loses_nothing_in_turmoil)
         json_int_at(each, "created");
     cr_assert_eq(created, STARTS);
 #ifdef __x86_64__
-    cr_assert_gt(checked_stacks(report), STARTS * 3 / 4, "%s", json_show(json_at(report, "notes")));
+    cr_assert_gt(verified(report, "cached stacks"), STARTS * 3 / 4, "%s",
+                 json_show(json_at(report, "notes")));
 #endif
+    verified(report, "identities from the heap");
 
     json_t *named = tool_json_lines(ARGS("threads", "--json", "--name", "line-", trace_path()));
     cr_assert_eq(json_array_size(named), STARTS / 250 * 8);
@@ -48,7 +40,7 @@ static void starts_from_virtual_threads(int jdk)
 {
     process_succeed(java_start(
         (struct java){.jdk = jdk, .main = ARGS("agent.FromVirtual"), .options = "verify"}));
-    checked_stacks(report_of(trace_path()));
+    verified(report_of(trace_path()), "cached stacks");
     json_t *threads = threads_of(trace_path());
     size_t index;
     json_t *thread;
