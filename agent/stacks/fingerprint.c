@@ -187,7 +187,9 @@ static const struct code_heap *heap_of(uintptr_t pc)
         struct code_heap *heap = &hotspot.code_heaps[i];
         if (pc < heap->low || pc >= heap->limit)
             continue;
-        return pc < heap->high || pc < (heap->high = *heap->high_at) ? heap : NULL;
+        if (pc >= heap->high)
+            heap->high = *heap->high_at;
+        return pc < heap->high ? heap : NULL;
     }
     return NULL;
 }

@@ -8,10 +8,8 @@
 
 static struct process *start_zoo(int jdk, args_t flags)
 {
-    struct process *zoo =
-        java_start((struct java){.jdk = jdk,
-                                 .main = ARGS("agent.Zoo"),
-                                 .flags = JOIN(ARGS("-Xcheck:jni", "-Xss768k"), flags)});
+    struct process *zoo = java_start((struct java){
+        .jdk = jdk, .main = ARGS("agent.Zoo"), .flags = JOIN(ARGS("-Xss768k"), flags)});
     process_wait_line(zoo, "ready");
     return zoo;
 }
@@ -108,9 +106,9 @@ static void assert_identity(json_t *threads)
     cr_assert_eq(json_count(threads, "name", "keeper"), 1);
 }
 
-TestOnEachJdk(tracing, records_sizes_identities_pools_and_stacks)
+static void assert_zoo_is_recorded(int jdk, args_t flags)
 {
-    struct process *zoo = process_succeed(start_zoo(jdk, NULL));
+    struct process *zoo = process_succeed(start_zoo(jdk, flags));
     int line = (int)strtol(strstr(zoo->out, "line ") + 5, NULL, 10);
     cr_assert_str_eq(zoo->out, format("second start threw\nline %d\nready\n", line));
     cr_assert_str_empty(zoo->err);
@@ -135,6 +133,17 @@ TestOnEachJdk(tracing, records_sizes_identities_pools_and_stacks)
     cr_assert_eq(threads_named(trace_path(), "长…"), 1);
     cr_assert_lt(count_of(tool_text(ARGS("dump", trace_path())), "request-"), 50);
     assert_lacks(tool_text(ARGS("threads", trace_path())), "\033");
+}
+
+TestOnEachJdk(tracing, records_sizes_identities_pools_and_stacks)
+{
+    assert_zoo_is_recorded(jdk, NULL);
+}
+
+/* The flag also has the agent read identities through JNI. */
+TestOnEachJdk(tracing, records_the_same_under_checked_jni)
+{
+    assert_zoo_is_recorded(jdk, ARGS("-Xcheck:jni"));
 }
 
 /* There are more groups than the agent keeps hints for, and from 21 on they are collected. */
