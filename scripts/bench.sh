@@ -8,7 +8,7 @@
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
-# All of them take about 90 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
+# All of them take about 100 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
 # Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
@@ -25,7 +25,7 @@ rounds=${BENCH_ROUNDS:-20}
 
 # Sets `java` to the start of a command.
 use_jdk() {
-    java=("$cache/jdk$1/bin/java" -XX:ActiveProcessorCount=2 -XX:+UseG1GC -Xmx512m -cp .)
+    java=("$cache/jdk$1/bin/java" -XX:ActiveProcessorCount=2 -XX:+UseG1GC -Xmx512m -cp . ${layout:+"$layout"})
 }
 
 table() {
@@ -127,6 +127,7 @@ step_workloads() {
         workload_row "$jdk" creators '4 threads creating, on all cores'
         workload_row "$jdk" waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
     done
+    layout=-XX:-UseCompressedOops workload_row 25 plain '35 frames, identities through JNI' "${one_cpu[@]}"
 }
 
 writer_cpu_ns() {
@@ -141,10 +142,9 @@ rest() {
     read -r _ <&"${resting[0]}"
 }
 
-# Prints the writer's nanoseconds of CPU in 30 idle seconds. Then, over 40,000 starts at 10 kHz, all
-# the JVM's samples, and those in the agent's code, its writer, JVMTI and JNI.
+# The writer's nanoseconds of CPU in 30 idle seconds.
 # shellcheck disable=SC2154 # coproc sets resting_PID
-profile_among() {
+idle_among() {
     local before
     use_jdk 17
     rest "${one_cpu[@]}" "${java[@]}" "$agent" Workload "$1" 6000
@@ -152,15 +152,24 @@ profile_among() {
     before=$(writer_cpu_ns "$resting_PID")
     sleep 30
     echo $(($(writer_cpu_ns "$resting_PID") - before))
+    kill "$resting_PID"
+    wait
+}
+
+# profile_among SCENARIO FLAG: prints the microseconds of a thread's life, and those of them in the
+# agent's code, its writer, JVMTI and JNI.
+profile_among() {
+    use_jdk 17
+    rest "${one_cpu[@]}" "${java[@]}" "$2" Workload "$1" 6000
     # By processor, as following each of 10,000 threads would take a descriptor for each.
     perf record --quiet --all-cpus -e cpu-clock -F 10000 -o "$1.perf" </dev/null >&2 &
     sleep 2
-    echo 40000 >&"${resting[1]}"
+    echo 20000 >&"${resting[1]}"
     read -r _ <&"${resting[0]}"
     kill $!
     wait $! || true
     perf script -i "$1.perf" --pid "$resting_PID" -F comm,ip,sym,dso |
-        awk '/^ *threadtrace |libthreadtrace|Jvmti|jni_/ { ours++ } END { print NR, ours }'
+        awk '/^ *threadtrace |libthreadtrace|Jvmti|jni_/ { ours++ } END { print NR / 200, ours / 200 }'
     kill "$resting_PID"
     wait
 }
@@ -182,9 +191,16 @@ step_crowd() {
     local scenario jdk flag round rounds=5
     install_packages bench
     table 'Threads alive' "A thread's life" "The agent's share" 'Share of a core when idle'
+    for ((round = 0; round < rounds; round++)); do
+        for scenario in plain paced crowd; do
+            for flag in -Dbare "$agent"; do
+                (profile_among "$scenario" "$flag")
+            done | xargs | awk '{ print $1, $4 - $2 }' >>"$scenario.shares"
+        done
+    done
     for scenario in 'plain 20' "paced 20, at a crowd's pace" 'crowd 10,000'; do
-        (profile_among "${scenario%% *}") |
-            row "${scenario#* } | %.0f us | %.1f us | %.4f%%" '$2 / 400, $3 / 400, $1 / 3e8'
+        (means <"${scenario%% *}.shares" && idle_among "${scenario%% *}") |
+            row "${scenario#* } | %.0f us | %.1f ± %.1f us | %.4f%%" '$1, $3, $4, $5 / 3e8'
     done
     table JDK 'Memory added for each of 10,000 live threads'
     for jdk in 17 21 25; do

@@ -30,9 +30,9 @@ public class Workload {
         }
     }
 
-    /** As long as HotSpot takes over a life in a crowd, where it visits each thread's memory. */
+    /** In a crowd HotSpot visits each thread's memory for this long, at each start and each end. */
     private static void visitPages(byte[] pages) {
-        for (long end = System.nanoTime() + 600_000; System.nanoTime() < end;) {
+        for (long end = System.nanoTime() + 300_000; System.nanoTime() < end;) {
             for (int i = 0; i < CROWD; i++) {
                 pages[i * PAGE_AND_LINE]++;
             }
@@ -135,7 +135,12 @@ public class Workload {
         case "paced":
             byte[] pages = new byte[CROWD * PAGE_AND_LINE];
             task = () -> visitPages(pages);
-            return plain;
+            return items -> {
+                for (int i = 0; i < items; i++) {
+                    visitPages(pages);
+                    plain.run(1);
+                }
+            };
         case "virtual-lives":
             ExecutorService virtual = virtualThreads();
             return items -> sharedAmong(virtual, items, none -> {}).run(items);
