@@ -1,7 +1,6 @@
 #include "probes/java/identity.h"
 
 #include "probes/java/jvm.h"
-#include "probes/java/pool.h"
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 
@@ -47,7 +46,7 @@ bool identity_read(struct reader *reader, jthread thread, struct identity *ident
     jobject fields = jvm_thread_fields(reader, thread);
     if (!fields)
         return false;
-    struct java_pool pool = pool_find(reader, thread, identity->shape, fields);
+    struct java_pool pool = pool_find(reader, thread, identity->shape, fields, &identity->to_pool);
     const struct role role = {.class_name = identity->shape->name,
                               .group =
                                   group_name_of(reader, object_field(reader, fields, jvm.group)),

@@ -2,7 +2,7 @@
  * JNI's local references are left to the caller's frame. */
 #pragma once
 
-#include "probes/java/shape.h"
+#include "probes/java/pool.h"
 #include "record/recorder.h"
 
 /* What many threads have in common. */
@@ -16,6 +16,7 @@ struct identity {
     uint64_t java_id;
     uint32_t pool, role_id;
     struct role role; /* kept, so that the next thread read into here need not look its id up */
+    struct pool_shortcut to_pool;
 };
 
 /* `identity` is zeroed, or was last used for any other thread. False if there is none to read. */

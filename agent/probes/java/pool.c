@@ -47,14 +47,14 @@ static struct java_pool pool_in(struct reader *reader, jobject object, jfieldID 
             pool = pool_in(reader, executor, shape->parent, false);
         if (!pool.id)
             pool = (struct java_pool){identity_of(reader, executor), shape->name,
-                                      bound_of(reader, executor, shape)};
+                                      bound_of(reader, executor, shape), object, field};
     }
     object_release(reader, executor);
     return pool;
 }
 
-WARM static struct java_pool search(struct reader *reader, jobject task, const struct shape *shape,
-                                    int wrappers)
+HOT_SHARED static struct java_pool search(struct reader *reader, jobject task,
+                                          const struct shape *shape, int wrappers)
 {
     struct java_pool pool = pool_in(reader, task, shape->owner, true);
     for (size_t i = 0; i < 2 && !pool.id && shape->wrapped[i] && wrappers < MAX_WRAPPERS; i++) {
@@ -80,12 +80,38 @@ static struct java_pool search_from(struct reader *reader, jobject task, const s
 }
 
 struct java_pool pool_find(struct reader *reader, jthread thread, const struct shape *shape,
-                           jobject fields)
+                           jobject fields, struct pool_shortcut *shortcut)
 {
+    shortcut->field = NULL;
     if (shape->traits & SHAPE_TIMER_THREAD)
-        return (struct java_pool){identity_of(reader, thread), intern_text("java.util.Timer"), 1};
+        return (struct java_pool){.id = identity_of(reader, thread),
+                                  .class_name = intern_text("java.util.Timer"),
+                                  .bound = 1};
+    uint64_t stamp = reader->env ? 0 : object_stamp(reader, fields, jvm.task);
     jobject task = object_field(reader, fields, jvm.task);
     struct java_pool pool = task ? search_from(reader, task, shape_of(reader, task, &task_hints[0]))
                                  : (struct java_pool){0};
+    if (stamp && pool.referrer == task)
+        *shortcut = (struct pool_shortcut){pool.field, stamp};
     return pool.id ? pool : search_from(reader, thread, shape);
+}
+
+WARM static uint32_t find_again(JNIEnv *env, jthread thread, const struct shape *shape,
+                                jobject fields)
+{
+    return pool_find(&(struct reader){.env = env}, thread, shape, fields,
+                     &(struct pool_shortcut){0})
+        .id;
+}
+
+uint32_t pool_id(JNIEnv *env, jthread thread, const struct shape *shape,
+                 struct pool_shortcut shortcut)
+{
+    struct reader reader = {.env = env};
+    jobject fields = jvm_thread_fields(&reader, thread);
+    jobject task = shortcut.field ? object_field(&reader, fields, jvm.task) : NULL;
+    /* Any other task might not have that field. */
+    if (!task || object_stamp(&reader, fields, jvm.task) != shortcut.task_stamp)
+        return find_again(env, thread, shape, fields);
+    return identity_of(&reader, object_field(&reader, task, shortcut.field));
 }

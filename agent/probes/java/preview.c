@@ -2,7 +2,6 @@
 
 #include "probes/java/identity.h"
 #include "probes/java/jvm.h"
-#include "probes/java/pool.h"
 #include "stacks/hotspot.h"
 #include "stacks/java_names.h"
 
@@ -58,12 +57,6 @@ struct preview *preview_take(const struct java_start *start)
     return NULL;
 }
 
-WARM static uint32_t pool_of(JNIEnv *env, jthread thread, const struct shape *shape)
-{
-    struct reader reader = {.env = env};
-    return pool_find(&reader, thread, shape, jvm_thread_fields(&reader, thread)).id;
-}
-
 RARE static void compare_with_jni(JNIEnv *env, jthread thread, const struct preview *preview)
 {
     struct reader reader = {.env = env};
@@ -89,7 +82,7 @@ const struct shape *preview_bind(JNIEnv *env, jthread thread, struct slot *slot)
         struct identity *identity = &preview->identity;
         shape = identity->shape;
         if (identity->pool == POOL_UNHASHED)
-            identity->pool = pool_of(env, thread, shape);
+            identity->pool = pool_id(env, thread, shape, identity->to_pool);
         if (jvm.verify)
             compare_with_jni(env, thread, preview);
         identity_record(identity, preview->name, preview->name_length,
