@@ -99,10 +99,9 @@ static void start_at_load(void)
     set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
     /* On 8 a capability now would turn class data sharing off, so with that on it waits for VMInit.
      */
-    const bool *sharing = hotspot.version == 8 ? exported_flag("UseSharedSpaces") : NULL;
+    bool sharing = hotspot.version == 8 && exported_flag_is_on("UseSharedSpaces");
     const jvmtiCapabilities capabilities = {.can_generate_native_method_bind_events = 1};
-    if (!(sharing && *sharing) &&
-        (*jvm.jvmti)->AddCapabilities(jvm.jvmti, &capabilities) == JVMTI_ERROR_NONE)
+    if (!sharing && (*jvm.jvmti)->AddCapabilities(jvm.jvmti, &capabilities) == JVMTI_ERROR_NONE)
         set_event(JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_ENABLE);
 }
 

@@ -127,3 +127,9 @@ const void *exported_flag(const char *name)
     }
     return NULL;
 }
+
+bool exported_flag_is_on(const char *name)
+{
+    const bool *value = exported_flag(name);
+    return value && *value;
+}

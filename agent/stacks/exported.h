@@ -14,6 +14,7 @@ void exported_open(const char *path);
 void *exported_symbol(const char *name);
 /* Where a -XX flag's value is, or NULL. */
 const void *exported_flag(const char *name);
+bool exported_flag_is_on(const char *name);
 bool exported_has(const char *types, const char *field);
 
 /* The last three give 0 for what is missing, so a series of them lies between the first two. */

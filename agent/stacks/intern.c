@@ -150,12 +150,17 @@ uint32_t intern_stack(const uint32_t *frames, size_t count, bool truncated)
                  : 0;
 }
 
-uint32_t intern_role(pb_role *role)
+WARM uint32_t intern_role(const struct role *key)
 {
-    const uint32_t key[] = {role->class_name, role->group,      (uint32_t)role->daemon,
-                            role->priority,   role->pool_class, role->pool_max};
+    pb_role role = PB_INIT(ROLE);
+    role.class_name = key->class_name;
+    role.group = key->group;
+    role.daemon = key->daemon != 0;
+    role.priority = key->priority;
+    role.pool_class = key->pool_class;
+    role.pool_max = key->pool_max;
     return intern(
-        &(struct candidate){ROLES, key, sizeof key, 0, recorder_put_event, role, &role->id});
+        &(struct candidate){ROLES, key, sizeof *key, 0, recorder_put_event, &role, &role.id});
 }
 
 bool intern_has_room(void)

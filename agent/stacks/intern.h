@@ -5,6 +5,11 @@
 
 #include "record/recorder.h"
 
+/* What many threads have in common. */
+struct role {
+    uint32_t class_name, group, daemon, priority, pool_class, pool_max;
+};
+
 /* Reserves the tables. */
 bool intern_init(void);
 
@@ -13,7 +18,7 @@ uint32_t intern_java_frame(uint32_t class_name, uint32_t method, uint32_t file, 
 uint32_t intern_native_frame(uint32_t library, uint32_t build_id, uint64_t load_address,
                              uint64_t offset);
 uint32_t intern_stack(const uint32_t *frames, size_t count, bool truncated);
-uint32_t intern_role(pb_role *role);
+uint32_t intern_role(const struct role *key);
 
 /* Whether there is room for stacks that are only nice to have. */
 bool intern_has_room(void);

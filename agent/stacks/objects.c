@@ -31,19 +31,15 @@ HOT_DATA static struct {
     jfieldID string_value, string_coder;
 } heap;
 
-static bool flag_is_on(const char *name)
-{
-    const bool *value = exported_flag(name);
-    return value && *value;
-}
-
 /* Other collectors move objects outside safepoints, other headers differ, and checked JNI would
  * take a stamp for a mistake. */
 static bool flags_allow(void)
 {
-    return (flag_is_on("UseG1GC") || flag_is_on("UseSerialGC") || flag_is_on("UseParallelGC")) &&
-           flag_is_on("UseCompressedOops") && flag_is_on("UseCompressedClassPointers") &&
-           !flag_is_on("UseCompactObjectHeaders") && !flag_is_on("CheckJNICalls");
+    return (exported_flag_is_on("UseG1GC") || exported_flag_is_on("UseSerialGC") ||
+            exported_flag_is_on("UseParallelGC")) &&
+           exported_flag_is_on("UseCompressedOops") &&
+           exported_flag_is_on("UseCompressedClassPointers") &&
+           !exported_flag_is_on("UseCompactObjectHeaders") && !exported_flag_is_on("CheckJNICalls");
 }
 
 static struct compression compression_of(const char *types, const char *old_base,
@@ -133,7 +129,7 @@ static uintptr_t place_of(jobject object, jfieldID field)
 
 jobject object_of(struct reader *reader, jobject reference)
 {
-    return uses_jni(reader) ? reference : checked(reader, referent_of(reference));
+    return checked(reader, referent_of(reference));
 }
 
 void object_release(struct reader *reader, jobject object)

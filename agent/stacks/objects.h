@@ -17,7 +17,7 @@ void objects_learn_layout(JNIEnv *env, jobject example, jfieldID field);
 /* Whether the heap's layout is known, and nothing in it can move before the caller returns. */
 bool objects_hold_still(JNIEnv *env);
 
-/* What a JNI reference stands for, in the reader's terms. */
+/* What a JNI reference stands for, to a reader of the heap. */
 jobject object_of(struct reader *reader, jobject reference);
 void object_release(struct reader *reader, jobject object);
 bool object_is(struct reader *reader, jobject object, jweak other);

@@ -1,7 +1,6 @@
 #include "probes/java/identity.h"
 
 #include "probes/java/jvm.h"
-#include "stacks/intern.h"
 #include "stacks/java_names.h"
 
 #include <string.h>
@@ -27,19 +26,6 @@ static uint32_t group_name_of(struct reader *reader, jthreadGroup group)
     return id || !group || !reader->env ? id : learn_group(reader->env, group);
 }
 
-WARM static void take_role(struct identity *identity, const struct role *role)
-{
-    pb_role message = PB_INIT(ROLE);
-    message.class_name = role->class_name;
-    message.group = role->group;
-    message.daemon = role->daemon != 0;
-    message.priority = role->priority;
-    message.pool_class = role->pool_class;
-    message.pool_max = role->pool_max;
-    identity->role = *role;
-    identity->role_id = intern_role(&message);
-}
-
 bool identity_read(struct reader *reader, jthread thread, struct identity *identity)
 {
     identity->shape = shape_of(reader, thread, &thread_hint);
@@ -56,8 +42,10 @@ bool identity_read(struct reader *reader, jthread thread, struct identity *ident
                               .pool_max = pool.bound};
     if (reader->stuck)
         return false;
-    if (!identity->role_id || memcmp(&role, &identity->role, sizeof role) != 0)
-        take_role(identity, &role);
+    if (!identity->role_id || memcmp(&role, &identity->role, sizeof role) != 0) {
+        identity->role = role;
+        identity->role_id = intern_role(&role);
+    }
     identity->java_id = object_long(reader, thread, jvm.id);
     identity->pool = pool.id;
     return true;

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "probes/java/pool.h"
-#include "record/recorder.h"
-
-/* What many threads have in common. */
-struct role {
-    uint32_t class_name, group, daemon, priority, pool_class, pool_max;
-};
+#include "stacks/intern.h"
 
 /* All but the name. */
 struct identity {
