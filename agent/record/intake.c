@@ -215,6 +215,7 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
         struct step *step = begin_step(intake, STEP(ACTIVITY), time_us, tid);
         step->state = ((const struct record_activity *)record)->state;
         step->stack = ((const struct record_activity *)record)->stack;
+        step->tasks = ((const struct record_activity *)record)->tasks;
         journal_step(intake->journal, step);
     } else if (thread->is.kind != KIND(JAVA)) {
         journal_step(intake->journal, begin_step(intake, STEP(UNBIND), time_us, tid));

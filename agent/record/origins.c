@@ -3,20 +3,11 @@
 /* Each worker that replaces another would otherwise make a longer line of parents. */
 #define MAX_ANCESTORS 6
 
-#define ID_BITS 14 /* of a stack or an origin */
-#define FRAME_BITS 16
-#define KIND_BITS 4
-
-_Static_assert(MAX_STACKS <= 1 << ID_BITS, "a stack's id fits in a key");
-_Static_assert(MAX_ORIGINS <= 1 << ID_BITS, "an origin's id fits in a key");
-_Static_assert(MAX_FRAMES <= 1 << FRAME_BITS, "a frame's id fits in a key");
-
 static uint64_t key_of(const struct creation *creation, uint32_t parent)
 {
-    uint64_t key = (uint64_t)creation->routine << KIND_BITS | creation->kind;
-    key = key << ID_BITS | creation->native_stack;
-    key = key << ID_BITS | parent;
-    return key << ID_BITS | creation->java_stack;
+    const uint32_t ids[] = {creation->routine,    creation->kind,        creation->native_stack,
+                            creation->java_stack, creation->built_stack, parent};
+    return XXH3_64bits(ids, sizeof ids);
 }
 
 /* The parent to record, with any cycle cut out. */
@@ -27,6 +18,7 @@ static uint32_t bounded_parent(const struct model *model, const struct creation 
     for (uint32_t id = parent; id; ancestors++) {
         const pb_origin *origin = &model_origin(model, id)->is;
         if (origin->java_stack == creation->java_stack &&
+            origin->built_stack == creation->built_stack &&
             origin->native_stack == creation->native_stack && origin->routine == creation->routine)
             return origin->parent;
         id = origin->parent;
@@ -55,6 +47,7 @@ uint32_t origins_intern(struct map *origins, struct journal *journal,
     origin.id = id;
     origin.native_stack = creation->native_stack;
     origin.java_stack = creation->java_stack;
+    origin.built_stack = creation->built_stack;
     origin.routine = creation->routine;
     origin.parent = parent;
     origin.kind = (Threadtrace__Kind)creation->kind;

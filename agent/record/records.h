@@ -34,7 +34,7 @@ struct record_native_frame {
 
 /* A request for a thread, as its parent made it. */
 struct creation {
-    uint32_t native_stack, java_stack, routine, kind;
+    uint32_t native_stack, java_stack, built_stack, routine, kind;
     uint64_t asked_bytes, guard_bytes;
 };
 
@@ -78,6 +78,7 @@ struct record_join {
 struct record_activity {
     struct record_head head;
     uint32_t state, stack;
+    uint64_t tasks;
 };
 
 struct record_failure {

@@ -112,16 +112,17 @@ RARE uint32_t intern_text(const char *value)
                   : 0;
 }
 
-uint32_t intern_java_frame(uint32_t class_name, uint32_t method, uint32_t file, int32_t line)
+uint32_t intern_java_frame(const struct java_frame *key)
 {
-    const uint32_t key[] = {class_name, method, file, (uint32_t)line};
     pb_frame frame = PB_INIT(FRAME);
-    frame.class_name = class_name;
-    frame.method = method;
-    frame.file = file;
-    frame.line = line;
+    frame.class_name = key->class_name;
+    frame.method = key->method;
+    frame.file = key->file;
+    frame.source = key->source;
+    frame.loader = key->loader;
+    frame.line = key->line;
     return intern(
-        &(struct candidate){FRAMES, key, sizeof key, 0, recorder_put_event, &frame, &frame.id});
+        &(struct candidate){FRAMES, key, sizeof *key, 0, recorder_put_event, &frame, &frame.id});
 }
 
 static bool put_native_frame(const void *frame)

@@ -10,11 +10,17 @@ struct role {
     uint32_t class_name, group, daemon, priority, pool_class, pool_max;
 };
 
+/* As the schema's Frame. The first four are texts. */
+struct java_frame {
+    uint32_t class_name, method, file, source, loader;
+    int32_t line;
+};
+
 /* Reserves the tables. */
 bool intern_init(void);
 
 uint32_t intern_text(const char *value);
-uint32_t intern_java_frame(uint32_t class_name, uint32_t method, uint32_t file, int32_t line);
+uint32_t intern_java_frame(const struct java_frame *key);
 uint32_t intern_native_frame(uint32_t library, uint32_t build_id, uint64_t load_address,
                              uint64_t offset);
 uint32_t intern_stack(const uint32_t *frames, size_t count, bool truncated);

@@ -3,54 +3,20 @@
 #include "stacks/fingerprint.h"
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
+#include "stacks/memo.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-#define MEMO_SETS 2048
-#define MEMO_WAYS 4
-#define ID_MASK 0xffffULL
 #define NATIVE_METHOD (-1)
-
-_Static_assert(MAX_STACKS <= ID_MASK + 1, "a stack's id fits in a memo");
 
 HOT_DATA static struct {
     jvmtiEnv *jvmti;
     _Atomic uint32_t depth;
     atomic_bool verify;
     _Atomic uint64_t checked, differed, uncached;
-    atomic_uint evictions;
 } stacks;
-
-/* From a hash to a stack's id, which takes the place of the hash's last bits. Halves of two
- * entries match no hash, so readers and writers need no order. It may forget. */
-static _Alignas(64) struct memo {
-    _Atomic uint64_t low, high;
-} memos[MEMO_SETS][MEMO_WAYS];
-
-static uint32_t recall(XXH128_hash_t hash)
-{
-    struct memo *set = memos[hash.low64 % MEMO_SETS];
-    for (size_t way = 0; way < MEMO_WAYS; way++) {
-        uint64_t high = atomic_load_explicit(&set[way].high, memory_order_acquire);
-        if ((high ^ hash.high64) <= ID_MASK &&
-            atomic_load_explicit(&set[way].low, memory_order_relaxed) == hash.low64)
-            return (uint32_t)(high & ID_MASK);
-    }
-    return 0;
-}
-
-RARE static void remember(XXH128_hash_t hash, uint32_t id)
-{
-    struct memo *set = memos[hash.low64 % MEMO_SETS];
-    size_t way = 0;
-    while (way < MEMO_WAYS && set[way].high)
-        way++;
-    struct memo *memo = &set[way < MEMO_WAYS ? way : stacks.evictions++ % MEMO_WAYS];
-    memo->low = hash.low64;
-    memo->high = (hash.high64 & ~ID_MASK) | id;
-}
 
 void java_stack_configure(jvmtiEnv *jvmti, const struct options *options)
 {
@@ -91,8 +57,8 @@ static uint32_t name_frame(JNIEnv *env, jmethodID method, int32_t line)
     (*jvmti)->GetSourceFileName(jvmti, type, &file);
     uint32_t class_name = java_text_id(jvmti, java_class_name(jvmti, type));
     (*env)->DeleteLocalRef(env, type);
-    return intern_java_frame(class_name, java_text_id(jvmti, name), java_text_id(jvmti, file),
-                             line);
+    return intern_java_frame(&(struct java_frame){class_name, java_text_id(jvmti, name),
+                                                  java_text_id(jvmti, file), .line = line});
 }
 
 static bool same_place(const jvmtiFrameInfo *a, const jvmtiFrameInfo *b)
@@ -115,7 +81,7 @@ static uint32_t identify(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count
     /* A jmethodID is never given to another method, but a redefinition may change its lines. */
     XXH128_hash_t hash = XXH3_128bits_withSeed(
         frames, count * sizeof *frames, XXH3_64bits_withSeed(lines, sizeof lines, truncated));
-    uint32_t id = recall(hash);
+    uint32_t id = memo_recall(hash);
     if (id)
         return id;
 
@@ -129,7 +95,7 @@ static uint32_t identify(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count
     id = intern_stack(ids, count, truncated);
     *lasting &= id && intern_failures() == failures;
     if (*lasting)
-        remember(hash, id);
+        memo_remember(hash, id);
     return id;
 }
 
@@ -160,7 +126,7 @@ uint32_t java_stack_here(JNIEnv *env)
     uint32_t depth = stacks.depth;
     XXH128_hash_t fingerprint;
     bool lasting = fingerprint_take(env, depth, &fingerprint);
-    uint32_t cached = lasting ? recall(fingerprint) : 0;
+    uint32_t cached = lasting ? memo_recall(fingerprint) : 0;
     if (cached && !stacks.verify)
         return cached;
 
@@ -171,7 +137,7 @@ uint32_t java_stack_here(JNIEnv *env)
     } else {
         stacks.uncached++;
         if (id && lasting)
-            remember(fingerprint, id);
+            memo_remember(fingerprint, id);
     }
     return id;
 }

@@ -9,7 +9,7 @@
 #define COLUMNS(X)                                                                                 \
     X(time_us) X(tid) X(kind) X(flags) X(parent_tid) X(origin) X(pthread) X(stack_address)         \
     X(stack_bytes) X(asked_bytes) X(guard_bytes) X(latency_us) X(java_id) X(java_thread) X(role)   \
-    X(pool) X(cpu_us) X(unjoined) X(state) X(stack)
+    X(pool) X(cpu_us) X(unjoined) X(state) X(stack) X(tasks)
 // clang-format on
 
 #define INDEX(field) (offsetof(struct step, field) / sizeof(uint64_t))
@@ -26,7 +26,7 @@ static const uint32_t columns_of[] = {
     [STEP(END)] = ALWAYS | HAS(cpu_us) | HAS(unjoined),
     [STEP(UNBIND)] = ALWAYS,
     [STEP(RENAME)] = ALWAYS | HAS(kind) | HAS(name),
-    [STEP(ACTIVITY)] = ALWAYS | HAS(state) | HAS(stack),
+    [STEP(ACTIVITY)] = ALWAYS | HAS(state) | HAS(stack) | HAS(tasks),
     [STEP(CPU)] = ALWAYS | HAS(cpu_us),
     [STEP(JOIN)] = ALWAYS | HAS(pthread),
 };

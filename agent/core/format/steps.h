@@ -11,16 +11,19 @@ enum {
     THREAD_JOINABLE = 4,
 };
 
+/* In a sample's state, beside JVMTI's bits. */
+#define STATE_POOL_SHUT_DOWN 0x10000000U
+
 /* Only the fields that the schema names for the type are meaningful. */
 struct step {
     uint64_t time_us, tid, kind, flags, parent_tid, origin, pthread;
     uint64_t stack_address, stack_bytes, asked_bytes, guard_bytes, latency_us;
-    uint64_t java_id, java_thread, role, pool, cpu_us, unjoined, state, stack;
+    uint64_t java_id, java_thread, role, pool, cpu_us, unjoined, state, stack, tasks;
     const char *name;
     uint8_t type;
 };
 
-#define STEP_COLUMNS 20
+#define STEP_COLUMNS 21
 #define STEPS_MAX 512
 #define STEPS_NAME_BYTES (4 * MAX_NAME_BYTES)
 

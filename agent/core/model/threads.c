@@ -215,6 +215,7 @@ void model_step(struct model *model, const struct step *step)
     case STEP(ACTIVITY):
         thread->is.state = (uint32_t)step->state;
         thread->is.stack = (uint32_t)step->stack;
+        thread->is.tasks = step->tasks;
         break;
     case STEP(CPU):
         thread->is.cpu_us = step->cpu_us;
