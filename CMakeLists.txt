@@ -24,6 +24,7 @@ add_link_options(-Wl,--gc-sections)
 find_library(PROTOBUF_C_LIBRARY libprotobuf-c.a REQUIRED)
 find_library(ZSTD_LIBRARY libzstd.a REQUIRED)
 
+include(cmake/folder_uses.cmake)
 add_subdirectory(proto)
 add_subdirectory(agent/core)
 if(THREADTRACE_AGENT)

@@ -12,6 +12,11 @@ add_subdirectory(record)
 add_subdirectory(stacks)
 add_subdirectory(probes)
 
+folder_uses(record/file core/*)
+folder_uses(record record/file core/*)
+folder_uses(stacks record core/*)
+folder_uses(. probes/* record core/*)
+
 add_library(agent SHARED agent.c)
 target_link_libraries(agent PRIVATE tt_probes)
 # Patched call sites point into the library for the life of the process, so it must never unload.

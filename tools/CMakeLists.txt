@@ -12,3 +12,10 @@ target_link_libraries(tt_tools PUBLIC tt_core ${ZSTD_LIBRARY} ${JANSSON_LIBRARY}
 add_executable(threadtrace main.c)
 target_link_libraries(threadtrace PRIVATE tt_tools)
 set_target_properties(threadtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+folder_uses(. cli)
+folder_uses(cli core/base core/format core/limits)
+folder_uses(read cli core/*)
+folder_uses(jvm cli core/*)
+folder_uses(render cli read core/*)
+folder_uses(cmd cli read jvm render core/*)
