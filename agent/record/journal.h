@@ -2,7 +2,7 @@
  * with a checkpoint, and resumes with one after a fault. Only the writer calls it. */
 #pragma once
 
-#include "core/base/minus.h"
+#include "core/base/saturating.h"
 #include "core/model/model.h"
 #include "record/file/spares.h"
 #include "record/file/trace_file.h"
@@ -47,7 +47,7 @@ void journal_flush(struct journal *journal);
 
 static inline uint64_t journal_time_us(const struct journal *journal, uint64_t time_ns)
 {
-    return minus(time_ns, journal->start_ns) / NS_PER_US;
+    return saturating_sub(time_ns, journal->start_ns) / NS_PER_US;
 }
 
 static inline uint64_t journal_now_us(const struct journal *journal)

@@ -1,6 +1,6 @@
 #include "record/recorder.h"
 
-#include "core/base/minus.h"
+#include "core/base/saturating.h"
 #include "record/glibc.h"
 #include "record/writer.h"
 
@@ -111,11 +111,11 @@ static void *write_until_stopped(void *parent_tid)
         }
         uint64_t due_ns = writer_due_ns(recorder.writer);
         if (!busy) {
-            writer_sleep(IDLE, minus(due_ns, clock_now_ns()));
+            writer_sleep(IDLE, saturating_sub(due_ns, clock_now_ns()));
             began_ns = clock_now_ns();
         }
         if (busy || began_ns < due_ns)
-            writer_sleep(NAPPING, minus(began_ns + BATCH_NS, clock_now_ns()));
+            writer_sleep(NAPPING, saturating_sub(began_ns + BATCH_NS, clock_now_ns()));
     }
     writer_turn(recorder.writer);
     writer_close(recorder.writer);

@@ -117,7 +117,7 @@ static void sample(struct writer *writer)
     size_t slack = writer->intake.starts != schedule->starts ? model->live / THREADS_PER_SLACK : 0;
     census_reconcile(&writer->intake, first ? THREAD_OLDER : 0, slack);
     schedule->starts = writer->intake.starts;
-    census_names(&writer->intake, minus(sampled_us, NAMING_US));
+    census_names(&writer->intake, saturating_sub(sampled_us, NAMING_US));
     uint32_t percent_before = schedule->fullest_percent;
     plan_next_sample(writer, record_limits(writer, LIMITS_QUICK));
 

@@ -35,8 +35,8 @@ static struct room room_under(const pb_limits *limits, const struct need *need)
         const pb_budget *budget = limits->budget[i];
         uint64_t left = budget_left(budget);
         if (need->loads_agent && budget_in_bytes(budget))
-            left = minus(left, budget->type == BUDGET(MEMORY) ? AGENT_RESIDENT_BYTES
-                                                              : AGENT_RESERVED_BYTES);
+            left = saturating_sub(left, budget->type == BUDGET(MEMORY) ? AGENT_RESIDENT_BYTES
+                                                                       : AGENT_RESERVED_BYTES);
         uint64_t threads = left / budget_thread_cost(budget, need->stack_bytes);
         if (threads < least.threads)
             least = (struct room){budget, threads};
@@ -81,7 +81,7 @@ static bool has_visible_room(const struct target *target, const struct need *nee
         uint64_t before = room.threads;
         poll(NULL, 0, SAMPLE_GAP_MS);
         room = room_under(limits_read(reader, LIMITS_FULL), need);
-        wanted += room.budget ? GROWTH_MARGIN * minus(before, room.threads) : 0;
+        wanted += room.budget ? GROWTH_MARGIN * saturating_sub(before, room.threads) : 0;
     }
     bool enough = room.threads >= wanted;
     if (!enough) {

@@ -68,7 +68,7 @@ static void end_arrow_event(const pb_thread *child, uint64_t id)
 static void print_call(struct chrome *chrome, const struct model *model, const pb_thread *child,
                        uint64_t arrow_id)
 {
-    uint64_t call_us = minus(child->start_us, child->latency_us ? child->latency_us : 1);
+    uint64_t call_us = saturating_sub(child->start_us, child->latency_us ? child->latency_us : 1);
     begin_event(chrome, model, 'i', child->parent_tid, call_us);
     printf("\"name\":\"start\",\"cat\":\"%s\",\"s\":\"t\"}", kind_name(child->kind));
     begin_event(chrome, model, 's', child->parent_tid, call_us);

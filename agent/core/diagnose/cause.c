@@ -150,7 +150,8 @@ static double seconds_until_stacks_fill(const struct diagnosis *diagnosis, const
     for (size_t i = 0; i < diagnosis->limit.gauge_count && site->growth_per_minute > 0; i++) {
         const struct gauge *gauge = &diagnosis->limit.gauges[i];
         double per_second = (double)stack_cost(gauge, site) * site->growth_per_minute / 60;
-        double seconds = per_second > 0 ? (double)minus(gauge->max, gauge->used) / per_second : -1;
+        double seconds =
+            per_second > 0 ? (double)saturating_sub(gauge->max, gauge->used) / per_second : -1;
         if (seconds >= 0 && (least < 0 || seconds < least))
             least = seconds;
     }

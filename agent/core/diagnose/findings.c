@@ -97,7 +97,8 @@ static void write_fix(struct writer *writer, const struct wording *wording)
 
 static bool churns_heavily(const struct diagnosis *diagnosis, const struct site *site)
 {
-    double minutes = (double)minus(diagnosis->model->now_us, diagnosis->model->since_us) / 60e6;
+    double minutes =
+        (double)saturating_sub(diagnosis->model->now_us, diagnosis->model->since_us) / 60e6;
     return site->trend == TREND_CHURN && site->ended >= HEAVY_CHURN_THREADS &&
            (double)site->ended >= HEAVY_CHURN_PER_MINUTE * minutes;
 }

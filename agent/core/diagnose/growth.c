@@ -17,9 +17,9 @@
 static void add_presence(const struct model *model, const struct thread *thread, int64_t weight,
                          int64_t changes[HISTORY_POINTS + 1])
 {
-    uint64_t from = minus(thread->is.start_us, 1) / model->history_step_us;
-    uint64_t to =
-        thread->is.ended ? minus(thread->is.end_us, 1) / model->history_step_us : HISTORY_POINTS;
+    uint64_t from = saturating_sub(thread->is.start_us, 1) / model->history_step_us;
+    uint64_t to = thread->is.ended ? saturating_sub(thread->is.end_us, 1) / model->history_step_us
+                                   : HISTORY_POINTS;
     changes[from < HISTORY_POINTS ? from : HISTORY_POINTS] += weight;
     changes[to < HISTORY_POINTS ? to : HISTORY_POINTS] -= weight;
 }
@@ -73,7 +73,7 @@ static uint64_t last_free_us(const struct diagnosis *diagnosis)
 
 static uint64_t gap_before(const struct thread *const *threads, size_t i)
 {
-    return i ? minus(threads[i]->is.start_us, threads[i - 1]->is.start_us) : 0;
+    return i ? saturating_sub(threads[i]->is.start_us, threads[i - 1]->is.start_us) : 0;
 }
 
 static void measure_pace(const struct thread *const *threads, size_t count, struct growth *growth)
@@ -94,7 +94,7 @@ static void measure_pace(const struct thread *const *threads, size_t count, stru
             paused_us += gap_before(threads, i);
             in_first_step = pauses++ ? in_first_step : i;
         }
-        uint64_t slice = minus(start_us, from_us) / (growth->span_us / SLICES + 1);
+        uint64_t slice = saturating_sub(start_us, from_us) / (growth->span_us / SLICES + 1);
         busy_slices |= 1U << (slice % SLICES);
         late += slice >= SLICES / 2;
     }
@@ -128,8 +128,8 @@ static struct growth measure(const struct diagnosis *diagnosis, const struct thr
     size_t early = count / 8;
     uint64_t last_us = threads[count - 1]->is.start_us;
     growth.first_us = threads[0]->is.start_us;
-    growth.span_us = minus(last_us, threads[early]->is.start_us);
-    growth.quiet_us = minus(last_free_us(diagnosis), last_us);
+    growth.span_us = saturating_sub(last_us, threads[early]->is.start_us);
+    growth.quiet_us = saturating_sub(last_free_us(diagnosis), last_us);
     measure_pace(threads + early, count - early, &growth);
 
     /* What came in the first step or moment took no time. */
@@ -158,9 +158,10 @@ struct growth growth_of_threads(const struct diagnosis *diagnosis, const struct 
         peak_before = i < points_before ? peak : peak_before;
     }
     uint64_t added = site->live - from;
-    growth.rising = minus(site->live, peak_before) * 2 >= added && site->live >= peak - peak / 4;
+    growth.rising =
+        saturating_sub(site->live, peak_before) * 2 >= added && site->live >= peak - peak / 4;
     if (before > from)
-        growth.per_minute *= (double)minus(site->live, before) / (double)added;
+        growth.per_minute *= (double)saturating_sub(site->live, before) / (double)added;
     return growth;
 }
 

@@ -3,7 +3,7 @@
  * false has run out of room. */
 #pragma once
 
-#include "core/base/minus.h"
+#include "core/base/saturating.h"
 #include "core/diagnose/code.h"
 #include "core/diagnose/diagnose.h"
 #include "core/diagnose/names.h"

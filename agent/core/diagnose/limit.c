@@ -84,7 +84,7 @@ static uint64_t threads_not_in_limits(const struct limit_case *c)
     uint64_t live = 0;
     model_for_each_thread (c->model, thread)
         live += thread->is.live_at_failure != 0;
-    return c->model->loss.dropped ? 0 : minus(live, c->limits->threads);
+    return c->model->loss.dropped ? 0 : saturating_sub(live, c->limits->threads);
 }
 
 static int fuller_first(const void *left, const void *right)

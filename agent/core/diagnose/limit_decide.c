@@ -48,7 +48,8 @@ static bool was_near(const struct limit_case *c, const pb_budget *budget)
     if (budget_fullness(budget) >= 0.9)
         return true;
     if (budget_in_bytes(budget))
-        return minus(budget_left(budget), PASSING_BYTES) / MAX(c->stack_bytes, 1) <= c->ended;
+        return saturating_sub(budget_left(budget), PASSING_BYTES) / MAX(c->stack_bytes, 1) <=
+               c->ended;
     return room(c, budget) <= c->ended + PASSING_THREADS;
 }
 
@@ -126,7 +127,7 @@ static void look_outside(struct limit_case *c)
         tightest(c, LIMIT_BIT(BUDGET(RLIMIT_NPROC)), unseen_tasks_could_fill, NULL);
     if (user && !hidden_cgroup_could_refuse(c)) {
         blame(c, user);
-        c->unseen = minus(budget_left(user), c->ended);
+        c->unseen = saturating_sub(budget_left(user), c->ended);
     } else if (hidden_cgroup_could_refuse(c) || limits->processes_hidden) {
         c->limit = LIMIT_OUTSIDE;
         if (user && limits->cgroup_refused != REFUSED(JUST_NOW))
@@ -223,7 +224,7 @@ uint64_t case_start_up_bytes(const struct limit_case *c, const pb_budget *budget
 static bool is_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
 {
     uint64_t taken = budget->n_holder ? budget_held_by(budget, HOLDER(ANONYMOUS)) : budget->used;
-    return minus(case_start_up_bytes(c, budget), taken) > budget_left(budget);
+    return saturating_sub(case_start_up_bytes(c, budget), taken) > budget_left(budget);
 }
 
 static bool may_be_too_small_to_start(const struct limit_case *c, const pb_budget *budget)
@@ -252,9 +253,9 @@ static void decide_death(struct limit_case *c)
  * threads that were started after it. */
 static bool was_out_of_memory(const struct limit_case *c, const pb_budget *budget)
 {
-    uint64_t started = minus(c->model->live, c->limits->threads);
-    uint64_t left = minus(budget_left(budget), started * budget_thread_cost(budget, 0));
-    return left <= budget->max / 5 && minus(left, 2 * budget->rise) <= budget->max / 25;
+    uint64_t started = saturating_sub(c->model->live, c->limits->threads);
+    uint64_t left = saturating_sub(budget_left(budget), started * budget_thread_cost(budget, 0));
+    return left <= budget->max / 5 && saturating_sub(left, 2 * budget->rise) <= budget->max / 25;
 }
 
 /* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show a

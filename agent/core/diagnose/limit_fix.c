@@ -187,7 +187,7 @@ static void fix_next_limit(const struct limit_case *c, const pb_budget *budget, 
     for (size_t i = 0; budget_counts_tasks(budget) && i < c->budget_count; i++) {
         const pb_budget *next = c->budgets[i];
         if (next == budget || !budget_counts_tasks(next) ||
-            budget_left(next) >= minus(value, budget->used))
+            budget_left(next) >= saturating_sub(value, budget->used))
             continue;
         text_add(out, " %s%s%s is next, with room for %s more. ", budget_title(next),
                  *next->cgroup ? " of " : "", next->cgroup, count_words(budget_left(next)).text);

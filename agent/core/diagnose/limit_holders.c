@@ -122,7 +122,7 @@ static void add_tasks(struct split *split)
     split->threads = c->limits->threads + c->ended;
     split->used += c->ended + c->unseen;
     add_holder(split, "this JVM", split->threads);
-    uint64_t rest = minus(split->used, split->listed);
+    uint64_t rest = saturating_sub(split->used, split->listed);
     if (!split->budget->n_holder) {
         add_holder(split, "other processes", rest);
         split->others += rest;
@@ -146,7 +146,7 @@ static void add_memory(struct split *split)
     add_holder(split, "the kernel's memory for the threads, roughly", kernel_bytes);
     add_holder(split, "the Java heap and the rest of this JVM",
                c->limits->resident_bytes - stack_bytes);
-    uint64_t rest = minus(split->used, split->listed);
+    uint64_t rest = saturating_sub(split->used, split->listed);
     if (split->budget->n_holder) {
         add_holder(split, "tmpfs and the kernel", rest);
     } else {
@@ -166,8 +166,9 @@ static bool other_mappings_hold_most(const struct split *split)
         return split->threads < split->used / 2;
     uint64_t rival_bytes = split->used;
     if (budget->type != BUDGET(MEMORY) && split->c->limits->threads >= MANY_THREADS)
-        rival_bytes = minus(rival_bytes, case_start_up_bytes(split->c, budget) +
-                                             budget_held_by(budget, HOLDER(MALLOC_ARENAS)));
+        rival_bytes =
+            saturating_sub(rival_bytes, case_start_up_bytes(split->c, budget) +
+                                            budget_held_by(budget, HOLDER(MALLOC_ARENAS)));
     return split->threads < rival_bytes / 8 ||
            budget_held_by(budget, HOLDER(FILES)) > split->used / 2;
 }
@@ -218,7 +219,7 @@ static void find_outside_cause(struct split *split)
                    zombies ? split->zombies : split->others, buffer);
     } else if (other_mappings_hold_most(split)) {
         name_cause(split, "mappings", "things other than thread stacks",
-                   minus(split->used, split->threads), split->verdict->holders[0].label);
+                   saturating_sub(split->used, split->threads), split->verdict->holders[0].label);
     }
 }
 

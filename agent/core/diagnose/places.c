@@ -43,7 +43,7 @@ static struct group *add_group(struct grouping *grouping, uint64_t key, const ch
 {
     struct arena *arena = grouping->arena;
     struct group *group = arena_alloc(arena, sizeof *group);
-    char *kept = arena_strdup(arena, label + minus(strlen(label), LABEL_BYTES));
+    char *kept = arena_strdup(arena, label + saturating_sub(strlen(label), LABEL_BYTES));
     if (!group || !kept)
         return NULL;
     utf8_repair(kept);
@@ -138,7 +138,7 @@ static bool stays(const struct grouping *grouping, const struct thread *thread)
     uint64_t created = grouping->at_failure ? totals->created_at_failure : totals->created;
     if (ended <= created / 2 || !totals->ended)
         return true;
-    uint64_t age_us = minus(grouping->time_us, thread->is.start_us);
+    uint64_t age_us = saturating_sub(grouping->time_us, thread->is.start_us);
     return age_us / STAYING_LIFETIMES > totals->lifetime_us / totals->ended;
 }
 

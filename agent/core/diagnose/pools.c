@@ -81,7 +81,7 @@ void pools_count(const struct grouping *grouping, struct group *group, uint16_t 
             continue;
         const pb_role *role = model_role(grouping->model, site->threads[i]->is.role);
         if (!pool->counted_by && !bound_is_useless(role->pool_max, pool->workers))
-            group->unfilled += (uint32_t)minus(role->pool_max, pool->workers);
+            group->unfilled += (uint32_t)saturating_sub(role->pool_max, pool->workers);
         site->pools += pool->counted_by != serial;
         pool->counted_by = serial;
         if (pool->workers > site->largest_pool) {

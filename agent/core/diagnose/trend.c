@@ -56,7 +56,7 @@ static bool is_ongoing(const struct growth *growth)
 /* It may only have paused. */
 static bool is_recent(const struct growth *growth)
 {
-    return minus(growth->quiet_us, RECENT_US) / 4 <= growth->span_us;
+    return saturating_sub(growth->quiet_us, RECENT_US) / 4 <= growth->span_us;
 }
 
 static bool keeps_growing(const struct evidence *evidence)
@@ -269,7 +269,7 @@ void trends_find(struct diagnosis *diagnosis, bool pressed)
     uint64_t live = application_threads(diagnosis);
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         struct site *site = diagnosis->sites[i];
-        evidence.others_live = minus(live, site->live);
+        evidence.others_live = saturating_sub(live, site->live);
         if (!kind_is_jvm(site->kind))
             find_trend(diagnosis, site, evidence);
     }

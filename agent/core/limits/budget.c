@@ -34,7 +34,7 @@ uint64_t budget_thread_cost(const pb_budget *budget, uint64_t stack_bytes)
 
 uint64_t budget_left(const pb_budget *budget)
 {
-    return minus(minus(budget->max, budget->withheld), budget->used);
+    return saturating_sub(saturating_sub(budget->max, budget->withheld), budget->used);
 }
 
 double budget_fullness(const pb_budget *budget)

@@ -2,7 +2,7 @@
  * or a later trace, so any value in it is survived. Any thread may call. */
 #pragma once
 
-#include "core/base/minus.h"
+#include "core/base/saturating.h"
 #include "core/format/schema.h"
 
 #include <stdbool.h>

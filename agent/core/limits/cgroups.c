@@ -96,12 +96,13 @@ static void read_memory(struct limits_reader *reader, struct level *level)
     if (!*stat)
         return;
     for (size_t i = 0; i < COUNT_OF(files->reclaimable) && files->reclaimable[i]; i++)
-        used = minus(used, parse_number(stat, files->reclaimable[i], 0));
+        used = saturating_sub(used, parse_number(stat, files->reclaimable[i], 0));
     /* v1's usage takes in kernel memory without telling how much of that is cache. */
     if (level->hierarchy->version == 1)
-        used =
-            minus(used, minus(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
-                              reader->status.threads * KERNEL_BYTES_PER_THREAD));
+        used = saturating_sub(
+            used,
+            saturating_sub(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
+                           reader->status.threads * KERNEL_BYTES_PER_THREAD));
     struct slot *slot = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
     reader_note_growth(reader, slot, level->trend);
 }

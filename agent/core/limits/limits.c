@@ -74,12 +74,13 @@ void reader_note_growth(struct limits_reader *reader, struct slot *slot, struct 
 static void learn_thread_bytes(struct limits_reader *reader)
 {
     const struct process_status *status = &reader->status;
-    uint64_t added = minus(status->threads, reader->resident.threads);
+    uint64_t added = saturating_sub(status->threads, reader->resident.threads);
     if (added && added < LEARNING_THREADS)
         return;
     if (added && reader->resident.threads > LEARNING_THREADS) /* the JVM's own came with a heap */
-        reader->resident.each_bytes = MIN(
-            minus(status->unreclaimable_bytes, reader->resident.bytes) / added, MAX_THREAD_BYTES);
+        reader->resident.each_bytes =
+            MIN(saturating_sub(status->unreclaimable_bytes, reader->resident.bytes) / added,
+                MAX_THREAD_BYTES);
     reader->resident.threads = status->threads;
     reader->resident.bytes = status->unreclaimable_bytes;
 }

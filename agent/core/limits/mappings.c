@@ -128,6 +128,7 @@ void count_mappings(struct limits_reader *reader)
     if (slot && !reader->mappings.count)
         reader->slot_count--; /* another user's process */
     else if (slot)
-        slot->is.used = minus(reader->mappings.count + MAPPINGS_PER_THREAD * reader->status.threads,
-                              MAPPINGS_PER_THREAD * reader->mappings.threads);
+        slot->is.used =
+            saturating_sub(reader->mappings.count + MAPPINGS_PER_THREAD * reader->status.threads,
+                           MAPPINGS_PER_THREAD * reader->mappings.threads);
 }

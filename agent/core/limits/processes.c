@@ -138,7 +138,8 @@ void count_processes(struct limits_reader *reader)
 {
     struct slot *user = reader_find(reader, BUDGET(RLIMIT_NPROC));
     struct slot *namespace = reader->own_pid_max ? reader_find(reader, BUDGET(PID_MAX)) : NULL;
-    uint32_t others = (uint32_t)minus(reader->limits.machine_tasks, reader->status.threads);
+    uint32_t others =
+        (uint32_t)saturating_sub(reader->limits.machine_tasks, reader->status.threads);
     if (reader->full || is_stale(reader, user, others) || is_stale(reader, namespace, others))
         take_census(reader, others);
     if (user)

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* `a - b`, or 0. */
-static inline uint64_t minus(uint64_t a, uint64_t b)
+static inline uint64_t saturating_sub(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;
 }
