@@ -1,6 +1,7 @@
 #include "jvm/attach.h"
 
 #include "cli/message.h"
+#include "core/base/arena.h"
 #include "core/format/label.h"
 #include "core/limits/tasks.h"
 #include "jvm/flags.h"
@@ -11,12 +12,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define WRITER_STACK_BYTES (512U << 10)
+#define AGENT_STACK_BYTES (512U << 10)
 
 static bool refuse(const struct target *target, const char *reason)
 {
@@ -53,7 +55,8 @@ static bool can_start_listener(const struct target *target, struct need need)
     if (!can_make_socket(target))
         return refuse(target, "its /tmp is read-only, and attaching needs a socket there");
     need.starts_listener = true;
-    need.stack_bytes = flags.stack_bytes;
+    if (need.stack_bytes < flags.stack_bytes)
+        need.stack_bytes = flags.stack_bytes;
     return room_suffices(target, &need);
 }
 
@@ -65,7 +68,7 @@ bool attach_is_safe(const struct target *target, bool starts_writer)
         return refuse(target, "it is stopped, by a signal or a debugger");
     struct placement loaded;
     const struct need need = {.loads_agent = !library_loaded(target, &loaded),
-                              .stack_bytes = WRITER_STACK_BYTES};
+                              .stack_bytes = AGENT_STACK_BYTES};
     if (!has_listener(target))
         return can_start_listener(target, need);
     return !starts_writer || room_suffices(target, &need);
@@ -73,40 +76,61 @@ bool attach_is_safe(const struct target *target, bool starts_writer)
 
 static int explain(const struct target *target, const struct answer *answer)
 {
-    if (strstr(answer->text, "EnableDynamicAgentLoading"))
+    if (answer->outcome == ABANDONED)
+        complain("gave up attaching to JVM %d: %s", target->pid, answer->text);
+    else if (strstr(answer->text, "EnableDynamicAgentLoading"))
         refuse(target, "dynamic agents are disabled by -XX:-EnableDynamicAgentLoading");
     else
         refuse(target, answer->text);
     return -1;
 }
 
-/* A JVM answers SIGQUIT with a thread dump unless it finds this file, which jattach misplaces if
- * its /proc is not the JVM's. Returns the folder that holds it, or -1. */
-static int leave_trigger(const struct target *target, const char *name)
+/* A JVM answers SIGQUIT with a thread dump unless it finds the file .attach_pidN in its working
+ * folder or its /tmp. jattach makes one through /proc/PID: in the wrong place if its /proc is not
+ * the JVM's, and with no way to remove it once the JVM has ended. So we make one too, and hold both
+ * folders open to clear them. */
+struct trigger {
+    char name[32];
+    int folders[2];
+};
+
+static struct trigger trigger_leave(const struct target *target)
 {
+    struct trigger trigger = {.folders = {-1, -1}};
+    snprintf(trigger.name, sizeof trigger.name, ".attach_pid%d", target->inner_pid);
+    char cwd[64];
+    snprintf(cwd, sizeof cwd, "%s/cwd", target->proc);
+    trigger.folders[0] = open(cwd, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    bool needed = !has_listener(target);
     struct view view;
-    if (has_listener(target) || !view_enter(target, &view))
-        return -1;
-    int folder = view_open(&view, "/tmp", O_PATH | O_DIRECTORY);
-    mknodat(folder, name, S_IFREG | 0600, 0);
-    view_leave(&view);
-    return folder;
+    if (view_enter(target, &view)) {
+        trigger.folders[1] = view_open(&view, "/tmp", O_PATH | O_DIRECTORY);
+        if (needed)
+            mknodat(trigger.folders[1], trigger.name, S_IFREG | 0600, 0);
+        view_leave(&view);
+    }
+    return trigger;
+}
+
+static void trigger_remove(const struct trigger *trigger)
+{
+    for (size_t i = 0; i < COUNT_OF(trigger->folders); i++) {
+        if (trigger->folders[i] < 0)
+            continue;
+        unlinkat(trigger->folders[i], trigger->name, 0);
+        close(trigger->folders[i]);
+    }
 }
 
 static void load(const struct target *target, const char *library, const char *options,
                  struct answer *answer)
 {
-    char trigger[32];
-    snprintf(trigger, sizeof trigger, ".attach_pid%d", target->inner_pid);
-    int folder = leave_trigger(target, trigger);
+    const struct trigger trigger = trigger_leave(target);
     jattach_load(target, library, options, answer);
-    if (folder >= 0) {
-        unlinkat(folder, trigger, 0);
-        close(folder);
-    }
+    trigger_remove(&trigger);
 }
 
-int attach_send(const struct target *target, const char *options)
+static int send_options(const struct target *target, const char *options)
 {
     struct placement placement;
     struct answer answer = {.outcome = NOT_LOADED};
@@ -119,6 +143,24 @@ int attach_send(const struct target *target, const char *options)
         library_unplace(&placement);
     }
     return answer.outcome == ANSWERED ? answer.result : explain(target, &answer);
+}
+
+/* A signal that would end the tool takes effect once our files are out of the JVM's folders. */
+int attach_send(const struct target *target, const char *options)
+{
+    sigset_t held;
+    sigset_t before;
+    sigemptyset(&held);
+    for (const int *number = (const int[]){SIGHUP, SIGINT, SIGQUIT, SIGTERM, 0}; *number;
+         number++) {
+        struct sigaction action;
+        if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held, *number);
+    }
+    sigprocmask(SIG_BLOCK, &held, &before);
+    int result = send_options(target, options);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return result;
 }
 
 struct trace_search {

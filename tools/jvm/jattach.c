@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define PATIENCE_SECONDS 60
+#define POLLS_A_SECOND 10
 #define RESPONSE "JVM response code = "
 #define RETURN_CODE "return code: "
 
@@ -41,15 +42,35 @@ static int spawn(char *const *command, pid_t *child, int *output)
     return error;
 }
 
-/* False if the child took too long, and was killed. */
-static bool collect(pid_t child, int output, char *buffer, size_t capacity)
+/* Why there is no point in waiting for an answer, or NULL. */
+static const char *reason_to_abandon(const struct target *target)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    if (sigismember(&pending, SIGHUP) || sigismember(&pending, SIGINT) ||
+        sigismember(&pending, SIGQUIT) || sigismember(&pending, SIGTERM))
+        return "interrupted; it may yet carry out the request";
+    char root[64];
+    snprintf(root, sizeof root, "%s/root", target->proc);
+    return access(root, F_OK) != 0 && errno == ENOENT ? "it has ended" : NULL;
+}
+
+/* False if the child did not finish, and was killed. */
+static bool collect(const struct target *target, pid_t child, int output, char *buffer,
+                    size_t capacity)
 {
     struct pollfd readable = {.fd = output, .events = POLLIN};
     size_t length = 0;
     ssize_t count = 1;
-    while (count > 0 && poll(&readable, 1, PATIENCE_SECONDS * 1000) > 0) {
-        count = read(output, buffer + length, capacity - 1 - length);
-        length += count > 0 ? (size_t)count : 0;
+    for (int silences = 0; count > 0 && silences < PATIENCE_SECONDS * POLLS_A_SECOND;) {
+        if (poll(&readable, 1, 1000 / POLLS_A_SECOND) > 0) {
+            count = read(output, buffer + length, capacity - 1 - length);
+            length += count > 0 ? (size_t)count : 0;
+        } else if (reason_to_abandon(target)) {
+            break;
+        } else {
+            silences++;
+        }
     }
     buffer[length] = '\0';
     close(output);
@@ -128,9 +149,14 @@ void jattach_load(const struct target *target, const char *library, const char *
         text_add(&text, "jattach is not on PATH (on Debian, apt-get install jattach)");
     else if (error)
         text_add(&text, "cannot run jattach: %s", strerror(error));
-    else if (!collect(child, output, printed, sizeof printed))
+    else if (!collect(target, child, output, printed, sizeof printed))
         text_add(&text, "it did not answer in %d s, and may yet carry out the request",
                  PATIENCE_SECONDS);
     else
         interpret(printed, answer, &text);
+    const char *reason = answer->outcome == ANSWERED ? NULL : reason_to_abandon(target);
+    if (reason) {
+        answer->outcome = ABANDONED;
+        snprintf(answer->text, sizeof answer->text, "%s", reason);
+    }
 }

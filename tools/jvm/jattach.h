@@ -9,6 +9,7 @@ struct answer {
         ANSWERED,   /* Agent_OnAttach returned `result` */
         NOT_LOADED, /* the JVM would not load the library; `text` says why */
         UNREACHED,  /* likewise */
+        ABANDONED,  /* the JVM ended, or a signal that the caller blocks is pending */
     } outcome;
     int result;
     char text[1024];

@@ -10,14 +10,16 @@
 #include <pthread.h>
 #include <stdio.h>
 
-/* The listener, the writer, jattach itself, and a few for a collector or compiler to add. */
-#define LISTENER_ROOM 8
+#define AGENT_THREADS 2 /* the writer and the sampler */
+/* Those, the listener, jattach itself, and a few for a collector or compiler to add. */
+#define LISTENER_ROOM (AGENT_THREADS + 7)
 /* What room is lost between two samples, it must be able to lose again several times. */
 #define SAMPLE_GAP_MS 100
 #define GROWTH_MARGIN 5
 
-/* What the agent takes when it is first loaded, rounded up. */
-#define AGENT_RESERVED_BYTES (128U << 20)
+/* What the agent takes when it is first loaded, rounded up. Each of its threads may reserve a
+ * malloc arena of 64 MiB. */
+#define AGENT_RESERVED_BYTES (192U << 20)
 #define AGENT_RESIDENT_BYTES (4U << 20)
 
 #define MODEL_BYTES (64U << 20)
@@ -76,7 +78,7 @@ static bool has_visible_room(const struct target *target, const struct need *nee
     struct model *model = allocated(model_create(MODEL_BYTES));
     struct limits_reader *reader = allocated(limits_open(model->arena, "", target->pid));
     struct room room = room_under(limits_read(reader, LIMITS_FULL), need);
-    uint64_t wanted = need->starts_listener ? LISTENER_ROOM : 1;
+    uint64_t wanted = need->starts_listener ? LISTENER_ROOM : AGENT_THREADS;
     if (need->starts_listener && room.threads >= wanted) {
         uint64_t before = room.threads;
         poll(NULL, 0, SAMPLE_GAP_MS);

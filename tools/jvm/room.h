@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 struct need {
-    /* Without a listener to start, only the writer needs room. If that fails, the JVM lives. */
+    /* Without a listener to start, only the agent's threads need room. If they fail, the JVM lives.
+     */
     bool starts_listener;
     bool loads_agent; /* for the first time, which takes memory */
     uint64_t stack_bytes;

@@ -59,7 +59,7 @@ Test(attach, a_limit_that_a_container_cannot_see_is_found_by_trying)
     assert_undisturbed(jvm);
 }
 
-Test(attach, a_full_jvm_with_a_listener_can_be_detached_and_needs_room_for_one_thread)
+Test(attach, a_full_jvm_with_a_listener_can_be_detached_and_needs_room_for_two_threads)
 {
     const char *cgroup = own_cgroup(NULL, 50);
     struct process *jvm = tenant_start((struct java){.prefix = in_cgroup(cgroup)});
@@ -71,6 +71,8 @@ Test(attach, a_full_jvm_with_a_listener_can_be_detached_and_needs_room_for_one_t
     tenant_ask(jvm, "fill");
     assert_tool_refused(tool_run(ARGS("attach", pid_of(jvm))), "room for 0 more threads");
     file_write(format("%s/pids.max", cgroup), "51");
+    assert_tool_refused(tool_run(ARGS("attach", pid_of(jvm))), "attaching needs 2");
+    file_write(format("%s/pids.max", cgroup), "52");
     attach(pid_of(jvm), "file=full.ttrace");
     process_succeed(jvm);
 }
@@ -155,4 +157,32 @@ TestOnEachJdk(attach, a_jvm_that_takes_no_dynamic_agents_says_so)
     struct process *jvm = tenant_start((struct java){.jdk = jdk, .flags = ARGS(flag)});
     assert_tool_refused(tool_run(ARGS("attach", pid_of(jvm))), format("disabled by %s", flag));
     process_succeed(jvm);
+}
+
+/* Ends an `attach` that is waiting for the JVM's listener, which a folder in the place of its
+ * socket keeps from coming up. */
+static const struct process *cut_attach_short(bool by_ending_the_jvm, int signal_number)
+{
+    struct process *jvm = tenant_start((struct java){0});
+    const char *socket = format("/tmp/.java_pid%d", jvm->pid);
+    const char *trigger = format(".attach_pid%d", jvm->pid);
+    run_ok(ARGS("mkdir", socket));
+    struct process *tool = process_start(ARGS(tool_path(), "attach", pid_of(jvm)));
+    wait_until(file_exists(scratch_path(trigger)));
+    process_kill(by_ending_the_jvm ? jvm : tool, signal_number);
+    process_finish(tool);
+    rmdir(socket);
+    cr_assert_not(file_exists(scratch_path(trigger)));
+    cr_assert_not(file_exists(format("/tmp/%s", trigger)));
+    return tool;
+}
+
+Test(attach, no_file_is_left_when_the_jvm_ends_meanwhile)
+{
+    assert_tool_refused(cut_attach_short(true, SIGKILL), "it has ended");
+}
+
+Test(attach, no_file_is_left_when_it_is_interrupted)
+{
+    cr_assert_eq(cut_attach_short(false, SIGTERM)->status, 128 + SIGTERM);
 }
