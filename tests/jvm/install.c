@@ -40,3 +40,19 @@ Test(install, bash_completes_verbs_options_formats_and_jvms)
     assert_contains(pids, format(" %d ", jvm->pid));
     assert_lacks(pids, " 1 ");
 }
+
+Test(install, the_troubleshooting_page_quotes_the_refusal_to_dump_a_cds_archive)
+{
+    const char *page = file_read(source_path("docs/troubleshooting.md"), NULL);
+    for (const int *jdk = (const int[]){17, 21, 25, 0}; *jdk; jdk++) {
+        const struct process *jvm = run(java_command((struct java){
+            .jdk = *jdk, .main = ARGS("Echo"), .flags = ARGS("-XX:ArchiveClassesAtExit=app.jsa")}));
+        cr_assert_neq(jvm->status, 0);
+        for (args_t message = ARGS("Error occurred during CDS dumping",
+                                   "CDS dumping does not support native JVMTI agent, name: ");
+             *message; message++) {
+            assert_contains(format("%s%s", jvm->out, jvm->err), *message);
+            assert_contains(page, *message);
+        }
+    }
+}
