@@ -228,17 +228,10 @@ step_virtual() {
 
 # start_tomcat NAME FLAG: prints its port, once it listens.
 start_tomcat() {
-    local home=/usr/share/tomcat10
-    mkdir -p "$1/conf" "$1/webapps/ROOT"
-    cp "$home/etc/web.xml" "$1/conf"
-    echo "common.loader=$home/lib/*.jar" >"$1/conf/catalina.properties"
+    mkdir -p "$1/webapps/ROOT"
     echo hello >"$1/webapps/ROOT/index.html"
-    echo "<Server port='-1'><Service name='s'><Connector address='127.0.0.1' port='0'/>
-        <Engine name='e' defaultHost='h'><Host name='h' appBase='webapps'/></Engine>
-        </Service></Server>" >"$1/conf/server.xml"
     use_jdk 17
-    "${java[@]}" "$2" -cp "$home/bin/bootstrap.jar:$home/bin/tomcat-juli.jar" -Dcatalina.home="$home" \
-        -Dcatalina.base="$PWD/$1" org.apache.catalina.startup.Bootstrap start >"$1/log" 2>&1 &
+    "$root/tests/support/tomcat.sh" "$1" 0 200 "${java[@]}" "$2" >"$1/log" 2>&1 &
     until grep -qs 'Server startup in' "$1/log"; do
         kill -0 $! || die "Tomcat failed: $(cat "$1/log")"
         sleep 0.2

@@ -61,7 +61,7 @@ help_if_asked "$@"
 (($#)) || set -- reader events options proc
 check_steps "$@"
 
-install_packages build test fuzz
+install_packages build unit fuzz
 CC=clang CXX=clang++ configure "$folder" -DTHREADTRACE_TESTS=ON -DTHREADTRACE_AGENT=OFF \
     -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_C_FLAGS="-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"

@@ -1,34 +1,66 @@
 #!/bin/bash
-# Usage: scripts/test.sh [STEP...]
+# Usage: scripts/test.sh [STEP[:FILTER]...]
 #
 # Installs what is missing, builds with warnings as errors and runs the steps, by default all:
-#   lint   clang-format, clang-tidy and shellcheck
-#   unit   the unit tests
-#   asan   the unit tests under AddressSanitizer and UndefinedBehaviorSanitizer
-#   tsan   the ring's stress test under ThreadSanitizer
-#   jvm    the tests on real JVMs
-#   soak   a short run of scripts/soak.sh
+#   lint     clang-format, clang-tidy and shellcheck
+#   unit     the unit tests; alone, it needs only the build's packages and Criterion
+#   viewers  the unit tests that open exports in Chromium and promtool
+#   asan     both of those under AddressSanitizer and UndefinedBehaviorSanitizer
+#   tsan     the ring's stress test under ThreadSanitizer
+#   soak     a short run of scripts/soak.sh
+#   jvm      the tests on real JVMs
+# FILTER is a glob on SUITE/TEST, as in 'jvm:attach/*jdk21'. For lint it is a glob on paths, as in
+# 'lint:tools/*', and for soak it is a step of that script.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
 . "$root/scripts/lib/testing.sh"
 
+lint_folder=$build_folder/lint
+
 step_lint() {
-    local sources status=0
-    install_packages lint
-    mapfile -t sources < <(find agent tools tests -name '*.[ch]' -o -name '*.cc')
-    clang-format --dry-run --Werror "${sources[@]}" || status=1
-    find scripts tests .ci -type f \( -name '*.sh' -o -name '*.bash' -o -name run \) -print0 |
-        xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR || status=1
+    local filter=${1:-*} sources scripts status=0
+    mapfile -t sources < <(find agent tools tests -path "$filter" \( -name '*.[ch]' -o -name '*.cc' \))
+    mapfile -t scripts < <(find scripts tests .ci -path "$filter" -type f \
+        \( -name '*.sh' -o -name '*.bash' -o -name run \))
+    ((${#sources[@]} + ${#scripts[@]})) || die "no file to lint matches $filter"
+    ((${#sources[@]} == 0)) || clang-format --dry-run --Werror "${sources[@]}" || status=1
+    ((${#scripts[@]} == 0)) || shellcheck --external-sources --source-path=SCRIPTDIR "${scripts[@]}" || status=1
     # One file a run: the analyzer misreads va_start in every file after its first.
-    printf '%s\n' "${sources[@]}" | grep -v '\.h$' |
-        xargs -P "$(nproc)" -n 1 clang-tidy -p "$build_folder" --quiet 2>&1 |
+    printf '%s\n' "${sources[@]}" | sed '/\.h$/d' |
+        xargs -r -P "$(nproc)" -n 1 clang-tidy -p "$lint_folder" --quiet 2>&1 |
         sed '/ warnings\? generated\.$/d' || status=1
     ((status == 0)) || die "lint found the faults above"
 }
 
+# Lint runs beside the other steps at the lowest priority, so it takes the time that they spend
+# waiting. It has its own copy of the compile commands, which a step may write again.
+start_lint() {
+    install_packages lint
+    mkdir -p "$lint_folder"
+    cp "$build_folder/compile_commands.json" "$lint_folder"
+    set -m # a process group of its own, to be ended as a whole
+    (renice -n 19 -p "$BASHPID" >/dev/null && step_lint "$1") </dev/null >"$lint_folder/log" 2>&1 &
+    set +m
+    lint_job=$!
+    trap 'kill -- "-$lint_job" 2>/dev/null || true' EXIT
+}
+
+finish_lint() {
+    local status=0
+    say "lint (at $SECONDS s)"
+    wait "$lint_job" || status=$?
+    trap - EXIT
+    cat "$lint_folder/log"
+    return "$status"
+}
+
 step_unit() {
-    criterion "$build_folder/tests/unit_tests"
+    criterion "$build_folder/tests/unit_tests" --filter "${1:-!(viewers/*)}"
+}
+
+step_viewers() {
+    criterion "$build_folder/tests/unit_tests" --filter "${1:-viewers/*}"
 }
 
 # sanitized NAME SANITIZERS [CRITERION OPTION...]
@@ -48,28 +80,42 @@ sanitized() {
 }
 
 step_asan() {
-    sanitized asan address,undefined
+    sanitized asan address,undefined --filter "${1:-*}"
 }
 
 step_tsan() {
-    sanitized tsan thread --filter 'ring/*'
+    sanitized tsan thread --filter "${1:-ring/*}"
 }
 
 # How old a lost event may be depends on the machine's load, so that is not asserted here.
 step_soak() {
-    SOAK_THREADS=100000 SOAK_KILLS=10 SOAK_MAX_AGE_MS=60000 scripts/soak.sh
+    SOAK_THREADS=100000 SOAK_KILLS=10 SOAK_MAX_AGE_MS=60000 scripts/soak.sh "$@"
 }
 
 step_jvm() {
-    criterion "$build_folder/tests/jvm_tests"
+    criterion "$build_folder/tests/jvm_tests" --filter "${1:-*}"
 }
 
 help_if_asked "$@"
-(($#)) || set -- lint unit asan tsan soak jvm
-check_steps "$@"
+(($#)) || set -- lint unit viewers asan tsan soak jvm
+steps=("${@%%:*}")
+check_steps "${steps[@]}"
 
 cd "$root"
-prepare_tests
+if [[ $(printf '%s\n' "${steps[@]}" | sort -u) == unit ]]; then
+    install_packages build unit
+    build_tests unit_tests
+else
+    prepare_tests
+fi
 for step; do
-    run_step "$step"
+    IFS=: read -r name filter <<<"$step"
+    if [[ $name == lint ]]; then
+        [[ -z ${lint_job:-} ]] || finish_lint
+        start_lint "$filter"
+    else
+        run_step "$name" ${filter:+"$filter"}
+    fi
 done
+[[ -z ${lint_job:-} ]] || finish_lint
+say "passed (at $SECONDS s)"

@@ -16,15 +16,24 @@ configure_tests() {
     configure "$@" -DTHREADTRACE_TESTS=ON -DTHREADTRACE_WERROR=ON -DTHREADTRACE_CACHE="$cache"
 }
 
-prepare_tests() {
+# build_tests TARGET
+build_tests() {
     umask 022 # tests share files with other users
-    install_packages build test
-    install_jdks
-    install_node_packages
-    install_guest_kernel
     say "Building in $build_folder (at $SECONDS s)"
     configure_tests "$build_folder"
-    build "$build_folder"
+    build "$build_folder" "$1"
+}
+
+prepare_tests() {
+    local jdks_job
+    umask 022
+    install_jdks &
+    jdks_job=$!
+    install_packages build unit test
+    install_node_packages
+    install_guest_kernel
+    wait "$jdks_job"
+    build_tests all
 }
 
 # A test script's steps are its functions step_NAME.
@@ -35,13 +44,14 @@ check_steps() {
     done
 }
 
+# run_step NAME [ARGUMENT...]
 run_step() {
-    say "$1 (at $SECONDS s)"
-    "step_$1"
+    say "$* (at $SECONDS s)"
+    "step_$1" "${@:2}"
 }
 
 # Runs a Criterion binary, for which finding no test at all would be a success.
 criterion() {
-    "$@" 2>&1 | tee "$build_folder/criterion.log" &&
-        grep -q 'Synthesis: Tested: [1-9]' "$build_folder/criterion.log"
+    "$@" 2>&1 | tee "$build_folder/criterion.log" || return
+    grep -q 'Synthesis: Tested: [1-9]' "$build_folder/criterion.log" || die "no test ran: $*"
 }

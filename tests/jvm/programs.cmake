@@ -1,5 +1,7 @@
 # The programs that the JVM tests run, as the target jvm_programs.
 
+# Looked for afresh, as the unit tests may have been built here before the JDKs were installed.
+unset(TEST_JAVAC CACHE)
 find_program(TEST_JAVAC javac HINTS ${THREADTRACE_CACHE}/jdk21/bin ${THREADTRACE_CACHE}/jdk25/bin REQUIRED)
 execute_process(COMMAND ${TEST_JAVAC} -version OUTPUT_VARIABLE javac_version)
 string(REGEX MATCH "[0-9]+" javac_version "${javac_version}")
@@ -25,7 +27,7 @@ add_custom_target(jvm_programs)
 add_java(java 8)
 add_java(java21 21 java.stamp)
 
-find_path(TEST_JNI_INCLUDE jni.h HINTS ${THREADTRACE_CACHE}/jdk17/lib/jvm/include REQUIRED)
+find_path(TEST_JNI_INCLUDE jni.h HINTS ${THREADTRACE_CACHE}/jdk17/lib/jvm/include ${JVMTI_INCLUDE_DIR} REQUIRED)
 
 # In jvm/native, libNAME.c or libNAME.cc becomes a shared library, and any other file a program.
 file(GLOB sources CONFIGURE_DEPENDS jvm/native/*.c jvm/native/*.cc)

@@ -5,14 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define TOMCAT_HOME "/usr/share/tomcat10"
 #define ZOOKEEPER_JAR "/usr/share/java/zookeeper.jar"
-
-#define SERVER_XML                                                                                 \
-    "<Server port='-1'><Service name='Catalina'>"                                                  \
-    "<Connector address='127.0.0.1' port='%u' maxThreads='60'/>"                                   \
-    "<Engine name='Catalina' defaultHost='localhost'><Host name='localhost' appBase='webapps'/>"   \
-    "</Engine></Service></Server>"
 
 static struct sockaddr_in loopback(uint16_t port)
 {
@@ -44,23 +37,15 @@ static bool is_listening(uint16_t port)
 /* Returns the address of its root application. */
 static const char *start_tomcat(struct process **tomcat)
 {
-    require(file_exists(TOMCAT_HOME "/bin/bootstrap.jar"), "Debian's tomcat10");
+    require(file_exists("/usr/share/tomcat10"), "Debian's tomcat10");
     uint16_t port = own_port();
-    file_write(scratch_path("conf/server.xml"), format(SERVER_XML, port));
-    file_write(scratch_path("conf/web.xml"), file_read(TOMCAT_HOME "/etc/web.xml", NULL));
-    file_write(scratch_path("conf/catalina.properties"),
-               "common.loader=" TOMCAT_HOME "/lib/*.jar\n"
-               "tomcat.util.scan.StandardJarScanFilter.jarsToSkip=*.jar\n");
     file_write(scratch_path("webapps/ROOT/slow.jsp"), "<% Thread.sleep(20); %>ok");
     file_write(scratch_path("webapps/ROOT/leak.jsp"),
                "<% java.util.concurrent.Executors.newFixedThreadPool(1).submit(() -> {}); "
                "Thread.sleep(20); %>ok");
     *tomcat = java_start((struct java){
-        .main = ARGS("org.apache.catalina.startup.Bootstrap", "start"),
-        .flags =
-            ARGS("-cp", TOMCAT_HOME "/bin/bootstrap.jar:" TOMCAT_HOME "/bin/tomcat-juli.jar",
-                 "-Dcatalina.home=" TOMCAT_HOME, format("-Dcatalina.base=%s", scratch_folder()),
-                 "-Djava.net.preferIPv4Stack=true", "-XX:TieredStopAtLevel=1"),
+        .prefix = ARGS(source_path("tests/support/tomcat.sh"), ".", format("%u", port), "60"),
+        .flags = ARGS("-XX:TieredStopAtLevel=1"),
     });
     process_wait_error_line(*tomcat, "Server startup in");
     return format("http://127.0.0.1:%u", port);

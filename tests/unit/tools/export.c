@@ -1,4 +1,5 @@
-/* `export` on traces made by hand: sizes that no test JVM reaches, and where the output goes. */
+/* `export` on traces made by hand: sizes that no test JVM reaches, and where the output goes.
+ * The suite `viewers` needs Chromium and promtool, and has a step of its own in scripts/test.sh. */
 #include "core/diagnose/metrics.h"
 #include "support/harness.h"
 #include "support/viewers.h"
@@ -54,7 +55,7 @@ static size_t size_of(const char *path)
     return (size_t)status.st_size;
 }
 
-Test(export, a_million_threads_at_many_sites_make_a_small_page_with_true_totals)
+Test(viewers, a_million_threads_at_many_sites_make_a_small_page_with_true_totals)
 {
     enum {
         SITES = 16000,
@@ -92,7 +93,7 @@ static const char *trace_of_hostile_names(void)
     return sample_save(sample, "trace");
 }
 
-Test(export, hostile_names_neither_swell_the_page_nor_break_the_metrics)
+Test(viewers, hostile_names_neither_swell_the_page_nor_break_the_metrics)
 {
     const char *trace = trace_of_hostile_names();
     const char *page = exported("page.html", ARGS(trace));
@@ -125,7 +126,7 @@ Test(export, a_site_that_churns_has_metrics_among_many_that_hold_more_threads)
     assert_contains(metrics, "site=\"(other)\"} 71\n");
 }
 
-Test(export, an_empty_trace_is_valid_in_every_format)
+Test(viewers, an_empty_trace_is_valid_in_every_format)
 {
     const char *trace = sample_save(sample_begin(1), "trace");
     cr_assert(json_is_true(json_at(page_shows(exported("a.html", ARGS(trace)), ""), "empty")));

@@ -5,6 +5,7 @@
 #include "unit/tools/sample.h"
 
 #include <sys/stat.h>
+#include <zstd.h>
 
 #define FRAMES 4
 
@@ -124,6 +125,20 @@ Test(reader, a_gzipped_trace_is_read_and_a_cut_one_as_far_as_it_goes)
     cr_assert(trace.model->live > 0 && trace.model->live < sample->model->live);
 }
 
+/* What the zstd program would make of a file, with -d or without. */
+static const char *through_zstd(const char *path, bool decompress)
+{
+    size_t size_bytes;
+    const char *bytes = file_read(path, &size_bytes);
+    size_t capacity = size_bytes + FRAME_MAX_BYTES;
+    char *result = keep(malloc(capacity));
+    size_bytes = decompress ? ZSTD_decompress(result, capacity, bytes, size_bytes)
+                            : ZSTD_compress(result, capacity, bytes, size_bytes, 3);
+    cr_assert_not(ZSTD_isError(size_bytes));
+    file_write_bytes(scratch_path("zstd"), result, size_bytes);
+    return scratch_path("zstd");
+}
+
 Test(reader, what_is_not_a_trace_is_named)
 {
     size_t ends[FRAMES + 1];
@@ -135,12 +150,12 @@ Test(reader, what_is_not_a_trace_is_named)
     assert_refused(shell("true"), "is empty");
     assert_refused(shell("echo hello"), "is not a threadtrace trace");
     assert_refused(shell("echo hello | gzip"), "is not a threadtrace trace");
-    assert_refused(shell("echo hello | zstd"), "is not a threadtrace trace");
+    assert_refused(through_zstd(shell("echo hello"), false), "is not a threadtrace trace");
     assert_refused(shell("head -c 20 small"), "cut short before its first event");
     assert_refused(shell("gzip <small | head -c 12"), "gzip");
-    assert_refused(shell("zstd -dc small"), "decompressed trace");
-    assert_refused(shell("zstd -c small"), "run 'zstd -d'");
-    assert_refused(shell("zstd -c large"), "run 'zstd -d'");
+    assert_refused(through_zstd(scratch_path("small"), true), "decompressed trace");
+    assert_refused(through_zstd(scratch_path("small"), false), "run 'zstd -d'");
+    assert_refused(through_zstd(scratch_path("large"), false), "run 'zstd -d'");
     assert_refused(shell("sed 's/$/\\r/' small"), "line ends were converted");
     assert_refused(shell("printf 'FLR\\0\\0\\2'"), "Flight Recorder");
 }
