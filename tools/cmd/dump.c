@@ -1,7 +1,7 @@
 /* `dump`: a line for each event, with ids resolved and losses where they fell. */
 #include "cli/message.h"
 #include "cli/verb.h"
-#include "read/trace.h"
+#include "load/load.h"
 #include "render/frames.h"
 #include "render/json.h"
 #include "render/thread.h"

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "core/diagnose/metrics.h"
+#include "load/load.h"
 #include "render/branches.h"
 #include "render/chrome.h"
 #include "render/html.h"

@@ -2,7 +2,7 @@
 #include "render/report.h"
 #include "cli/message.h"
 #include "cli/verb.h"
-#include "read/collection.h"
+#include "load/load.h"
 #include "render/fleet.h"
 #include "render/json.h"
 

@@ -2,7 +2,7 @@
  * that remain, so that nothing is kept for a thread that has ended. */
 #include "cli/message.h"
 #include "cli/verb.h"
-#include "read/trace.h"
+#include "load/load.h"
 #include "render/frames.h"
 #include "render/thread.h"
 

@@ -84,8 +84,6 @@ struct input *input_open(const struct source *source, struct text *error)
 
 void input_close(struct input *input)
 {
-    if (!input)
-        return;
     progress_clear(&input->progress);
     inflateEnd(&input->gzip);
     close(input->fd);

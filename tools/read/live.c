@@ -7,11 +7,11 @@
 #include "core/model/kinds.h"
 #include "read/live_stacks.h"
 #include "read/live_watch.h"
+#include "read/trace.h"
 
 #include <sys/param.h>
 #include <unistd.h>
 
-#define MODEL_BYTES (1UL << 30)
 /* Of each pattern's stacks the first so many are measured, and then one in so many. */
 #define STACKS_SAMPLED 16
 

@@ -40,11 +40,8 @@ enum finding {
     FRAME_DAMAGED,
 };
 
-struct reader *reader_open(const struct source *source, struct text *error)
+struct reader *reader_open(struct input *input)
 {
-    struct input *input = input_open(source, error);
-    if (!input)
-        return NULL;
     struct reader *reader = allocated(malloc(sizeof *reader));
     memset(reader, 0, offsetof(struct reader, buffer));
     reader->input = input;
@@ -55,9 +52,6 @@ struct reader *reader_open(const struct source *source, struct text *error)
 
 void reader_close(struct reader *reader)
 {
-    if (!reader)
-        return;
-    input_close(reader->input);
     ZSTD_freeDCtx(reader->zstd);
     arena_destroy(reader->unpacked);
     free(reader);
@@ -165,14 +159,13 @@ static bool is_hopeless(const struct reader *reader, struct text *error)
     bool searched = reader->offset > READER_SEARCH_BYTES ||
                     reader->failed_frames > MAX_FAILED_FRAMES ||
                     (reader->at_end && reader->start == reader->end);
-    if (!reader->recognised && reader->offset) {
-        const char *known = foreign_describe(reader->head, reader->head_bytes);
-        if (known)
-            text_add(error, "%s", known);
-    }
+    bool doubted = !reader->recognised && reader->offset;
+    const char *known = doubted ? foreign_describe(reader->head, reader->head_bytes) : NULL;
     if (error->length)
         return true;
-    if (!reader->recognised && searched)
+    if (known)
+        text_add(error, "%s", known);
+    else if (!reader->recognised && searched)
         text_add(error, "%s",
                  input_gzip_broken(reader->input)
                      ? "is a gzip file that is damaged or cut before any part of a trace"
@@ -215,9 +208,4 @@ const struct label *reader_label(const struct reader *reader)
     bool whole = reader->head_bytes >= sizeof blank &&
                  !memcmp(reader->head, blank.opening, sizeof blank.opening);
     return whole ? (const struct label *)reader->head : NULL;
-}
-
-bool reader_gzip_broken(const struct reader *reader)
-{
-    return input_gzip_broken(reader->input);
 }

@@ -24,13 +24,11 @@ struct batch {
 
 struct reader;
 
-/* Here and below, `error` gets the cause of a failure, without the path. */
-struct reader *reader_open(const struct source *source, struct text *error);
+struct reader *reader_open(struct input *input);
 void reader_close(struct reader *reader);
 
-/* 1 if it filled the batch, 0 at the end, -1 on failure. */
+/* 1 if it filled the batch, 0 at the end, -1 with the cause in `error`. */
 int reader_next(struct reader *reader, struct batch *batch, struct text *error);
 
 /* The label that the input opened with, or NULL. It has no checksum. */
 const struct label *reader_label(const struct reader *reader);
-bool reader_gzip_broken(const struct reader *reader);

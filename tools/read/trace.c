@@ -2,12 +2,8 @@
 
 #include "cli/message.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-
-/* Address space, for about three million threads alive at once. */
-#define MODEL_BYTES (1UL << 30)
 
 struct fold {
     const struct trace_request *request;
@@ -202,7 +198,6 @@ static void fold_all(struct fold *fold)
         for (size_t i = 0; i < batch.event_count && !fold->stopped; i++)
             fold_event(fold, batch.events[i]);
     }
-    trace->gzip_broken = reader_gzip_broken(fold->reader);
     if (!fold->begun && !fold->error.length)
         begin_from_label(fold);
     if (!fold->error.length && fold->forget_us != UINT64_MAX) {
@@ -225,10 +220,14 @@ static bool read_once(const struct trace_request *request, uint64_t length_us, s
                         .trace = trace,
                         .error = text_over(trace->error, sizeof trace->error),
                         .length_us = length_us};
-    fold.reader = reader_open(&request->source, &fold.error);
-    if (fold.reader)
-        fold_all(&fold);
+    struct input *input = input_open(&request->source, &fold.error);
+    if (!input)
+        return false;
+    fold.reader = reader_open(input);
+    fold_all(&fold);
+    trace->gzip_broken = input_gzip_broken(input);
     reader_close(fold.reader);
+    input_close(input);
     if (fold.error.length)
         trace_free(trace);
     return !fold.error.length;
@@ -257,39 +256,6 @@ bool trace_read(const struct trace_request *request, struct trace *trace)
     uint64_t length_us = trace->model->now_us;
     trace_free(trace);
     return read_once(request, length_us, trace);
-}
-
-static void complain_of_losses(const struct trace *trace)
-{
-    if (trace->gaps)
-        complain("%s: skipped %" PRIu64 " damaged bytes in %" PRIu64
-                 " place%s, from offset %" PRIu64 "; the events there are lost",
-                 trace->name, trace->skipped_bytes, trace->gaps, trace->gaps == 1 ? "" : "s",
-                 trace->first_gap_offset);
-    if (trace->gzip_broken)
-        complain("%s: its gzip stream is damaged or cut; read what came before", trace->name);
-    else if (trace->cut_bytes)
-        complain("%s: skipped its last %" PRIu64 " bytes, a frame that was cut short or is still "
-                 "being written",
-                 trace->name, trace->cut_bytes);
-    if (trace->model->in_checkpoint)
-        complain("%s: ends within a checkpoint, so threads may be missing", trace->name);
-    if (trace->model->out_of_room)
-        complain("%s: holds more than the %lu MiB that a model may take; the rest is left out",
-                 trace->name, MODEL_BYTES >> 20);
-}
-
-bool trace_load(const struct trace_request *request, struct trace *trace)
-{
-    if (!trace_read(request, trace)) {
-        complain("%s: %s", trace->name, trace->error);
-        return false;
-    }
-    complain_of_losses(trace);
-    if (trace->runs > 1 && !request->hooks.on_run_end)
-        complain("%s: holds %u runs, one after another; this is the last", trace->name,
-                 trace->runs);
-    return true;
 }
 
 void trace_free(struct trace *trace)

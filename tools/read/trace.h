@@ -5,6 +5,9 @@
 #include "core/model/model.h"
 #include "read/reader.h"
 
+/* Address space, for about three million threads alive at once. */
+#define MODEL_BYTES (1UL << 30)
+
 /* Optional calls made while a trace is read. Events and steps come just before the model takes
  * them; Steps events come only as steps. */
 struct trace_hooks {
@@ -41,6 +44,4 @@ struct trace {
 /* On false, `error` says why and there is nothing to free. Reading stops early, with true, once
  * stdout has failed. */
 bool trace_read(const struct trace_request *request, struct trace *trace);
-/* The same, but it complains of a failure, and of whatever was skipped. */
-bool trace_load(const struct trace_request *request, struct trace *trace);
 void trace_free(struct trace *trace);

@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "core/limits/budget.h"
+#include "load/load.h"
 #include "render/json.h"
 #include "render/thread.h"
 

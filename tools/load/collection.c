@@ -1,8 +1,7 @@
-#include "read/collection.h"
+#include "load/load.h"
 
 #include "cli/message.h"
 #include "core/base/words.h"
-#include "read/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +21,6 @@ struct run {
 
 struct search {
     struct collection found;
-    size_t capacity;
     struct arena *arena;
     struct run *runs;
 };
@@ -30,10 +28,7 @@ struct search {
 static void append(struct search *search, const char *path)
 {
     struct collection *found = &search->found;
-    if (found->count == search->capacity) {
-        search->capacity = 2 * search->capacity + 16;
-        found->paths = allocated(realloc(found->paths, search->capacity * sizeof *found->paths));
-    }
+    found->paths = allocated(realloc(found->paths, (found->count + 1) * sizeof *found->paths));
     found->paths[found->count++] = allocated(strdup(path));
 }
 
