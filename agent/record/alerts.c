@@ -1,6 +1,6 @@
 #include "record/alerts.h"
 
-#include "core/diagnose/metrics.h"
+#include "core/explain/metrics.h"
 #include "record/log.h"
 
 #include <errno.h>
@@ -56,8 +56,7 @@ void alerts_verdict(struct alerts *alerts, bool java_threw)
     if (!backoff_allows(java_threw ? &alerts->java_verdicts : &alerts->other_verdicts))
         return;
     const struct diagnosis *diagnosis = diagnose(journal->model, NULL, journal->scratch);
-    if (!journal->model->failures &&
-        (!diagnosis || !strcmp(diagnosis->limit.refused.limit, "none")))
+    if (!journal->model->failures && (!diagnosis || diagnosis->verdict.limit.id == LIMIT_NONE))
         return; /* a crash that has nothing to do with threads */
     log_diagnosis(diagnosis, diagnosis_log_verdict);
     if (!journal->fault && !journal->file.stream)

@@ -2,7 +2,7 @@
  * has one story, which begins at the first call with a JVM of two cores and its own few threads. */
 #pragma once
 
-#include "core/diagnose/diagnose.h"
+#include "core/explain/diagnosis.h"
 
 #define MILLISECOND 1000ULL
 #define SECOND (1000 * MILLISECOND)

@@ -2,7 +2,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "core/diagnose/metrics.h"
+#include "core/explain/metrics.h"
 #include "load/load.h"
 #include "render/branches.h"
 #include "render/chrome.h"

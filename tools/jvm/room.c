@@ -1,14 +1,14 @@
 #include "jvm/room.h"
 
 #include "cli/message.h"
-#include "core/diagnose/limit.h"
-#include "core/limits/budget.h"
+#include "core/base/text.h"
 #include "core/limits/limits.h"
 
 #include <inttypes.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #define AGENT_THREADS 2 /* the writer and the sampler */
 /* Those, the listener, jattach itself, and a few for a collector or compiler to add. */
@@ -22,7 +22,7 @@
 #define AGENT_RESERVED_BYTES (192U << 20)
 #define AGENT_RESIDENT_BYTES (4U << 20)
 
-#define MODEL_BYTES (64U << 20)
+#define READER_BYTES (1U << 20)
 
 /* The budget with the least room, and how many threads that is once the agent is loaded. */
 struct room {
@@ -35,28 +35,16 @@ static struct room room_under(const pb_limits *limits, const struct need *need)
     struct room least = {NULL, UINT64_MAX};
     for (size_t i = 0; i < limits->n_budget; i++) {
         const pb_budget *budget = limits->budget[i];
-        uint64_t left = budget_left(budget);
+        pb_budget loaded = *budget;
         if (need->loads_agent && budget_in_bytes(budget))
-            left = saturating_sub(left, budget->type == BUDGET(MEMORY) ? AGENT_RESIDENT_BYTES
-                                                                       : AGENT_RESERVED_BYTES);
-        uint64_t threads = left / budget_thread_cost(budget, need->stack_bytes);
+            loaded.used += budget_resource(budget) == RESOURCE_RESIDENT_MEMORY
+                               ? AGENT_RESIDENT_BYTES
+                               : AGENT_RESERVED_BYTES;
+        uint64_t threads = budget_room(&loaded, need->stack_bytes);
         if (threads < least.threads)
             least = (struct room){budget, threads};
     }
     return least;
-}
-
-static void add_budget(struct text *out, struct model *model, const pb_budget *budget)
-{
-    pb_limits alone = PB_INIT(LIMITS);
-    alone.n_budget = 1;
-    alone.budget = (pb_budget **)&budget;
-    pb_event event = event_of(&alone, 0);
-    model_apply(model, &event);
-    struct limit_verdict verdict;
-    if (limit_judge(model, false, 0, model->arena, &verdict) && verdict.gauge_count)
-        text_add(out, "%s, at %" PRIu64 " of %" PRIu64 "%s,", verdict.gauges[0].limit, budget->used,
-                 budget->max, budget_in_bytes(budget) ? " bytes" : "");
 }
 
 static bool refuse(const struct target *target, const struct need *need, const char *limit,
@@ -75,8 +63,8 @@ static bool refuse(const struct target *target, const struct need *need, const c
 
 static bool has_visible_room(const struct target *target, const struct need *need)
 {
-    struct model *model = allocated(model_create(MODEL_BYTES));
-    struct limits_reader *reader = allocated(limits_open(model->arena, "", target->pid));
+    struct arena *arena = allocated(arena_create(READER_BYTES));
+    struct limits_reader *reader = allocated(limits_open(arena, "", target->pid));
     struct room room = room_under(limits_read(reader, LIMITS_FULL), need);
     uint64_t wanted = need->starts_listener ? LISTENER_ROOM : AGENT_THREADS;
     if (need->starts_listener && room.threads >= wanted) {
@@ -89,10 +77,11 @@ static bool has_visible_room(const struct target *target, const struct need *nee
     if (!enough) {
         char buffer[256];
         struct text limit = text_over(buffer, sizeof buffer);
-        add_budget(&limit, model, room.budget);
+        text_add(&limit, "%s, at %" PRIu64 " of %" PRIu64 "%s,", limit_row(room.budget->type)->name,
+                 room.budget->used, room.budget->max, budget_in_bytes(room.budget) ? " bytes" : "");
         refuse(target, need, buffer, room.threads, wanted);
     }
-    model_destroy(model);
+    arena_destroy(arena);
     return enough;
 }
 

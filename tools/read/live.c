@@ -2,9 +2,9 @@
 
 #include "cli/message.h"
 #include "core/base/clock.h"
-#include "core/diagnose/names.h"
 #include "core/limits/limits.h"
 #include "core/model/kinds.h"
+#include "core/sites/names.h"
 #include "read/live_stacks.h"
 #include "read/live_watch.h"
 #include "read/trace.h"

@@ -23,8 +23,8 @@ static void count_threads(const struct diagnosis *diagnosis, struct branch *by_o
                           struct branch *rest)
 {
     const struct model *model = diagnosis->model;
-    for (size_t rank = 0; rank < diagnosis->site_count; rank++) {
-        const struct site *site = diagnosis->sites[rank];
+    for (size_t rank = 0; rank < diagnosis->sites.count; rank++) {
+        const struct site *site = diagnosis->sites.all[rank];
         rest[rank] = (struct branch){.site = site, .created = site->created};
         for (size_t i = 0; i < site->live; i++) {
             uint32_t id = site->threads[i]->is.origin;
@@ -38,10 +38,10 @@ static void count_threads(const struct diagnosis *diagnosis, struct branch *by_o
         struct thread any = {.is = PB_INIT(THREAD)};
         any.is.origin = id;
         struct branch *branch = &by_origin[id];
-        branch->site = diagnosis_site_of(diagnosis, &any);
+        branch->site = site_of_thread(&diagnosis->sites, &any);
         branch->origin = origin;
-        branch->created =
-            diagnosis->at_failure ? origin->totals.created_at_failure : origin->totals.created;
+        branch->created = diagnosis->sites.at_failure ? origin->totals.created_at_failure
+                                                      : origin->totals.created;
         take_from(&rest[branch->site->rank].created, branch->created);
     }
 }
@@ -63,11 +63,11 @@ struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count)
 {
     size_t origins = diagnosis->model->origin_end;
     struct branch *branches =
-        allocated(calloc(origins + diagnosis->site_count + 1, sizeof *branches));
+        allocated(calloc(origins + diagnosis->sites.count + 1, sizeof *branches));
     count_threads(diagnosis, branches, branches + origins);
     struct branch all = {0};
     *count = 0;
-    for (size_t i = 0; i < origins + diagnosis->site_count; i++) {
+    for (size_t i = 0; i < origins + diagnosis->sites.count; i++) {
         all.live += branches[i].live;
         all.created += branches[i].created;
         if (branches[i].live || branches[i].created)

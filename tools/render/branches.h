@@ -1,7 +1,7 @@
 /* A diagnosis as the branches of a flame graph. Those of one site add up to the site's counts. */
 #pragma once
 
-#include "core/diagnose/diagnose.h"
+#include "core/explain/diagnosis.h"
 
 struct branch {
     const struct site *site;

@@ -1,7 +1,7 @@
 #include "render/fleet.h"
 
 #include "cli/message.h"
-#include "core/diagnose/names.h"
+#include "core/sites/names.h"
 #include "render/json.h"
 
 #define set json_object_set_new
@@ -57,7 +57,8 @@ static void add_site(const struct fleet *fleet, const struct report *report,
     add_to(entry, "created", site->created);
     add_to(entry, "pools", site->pools);
     add_to(entry, "instances", 1);
-    if (site->trend > TREND_GROWING || site == report->diagnosis->culprit)
+    if (verdict_on(&report->diagnosis->verdict, site)->trend > TREND_GROWING ||
+        site == report->diagnosis->verdict.culprit)
         json_array_append_new(json_object_get(entry, "affected"), json_text(report->trace->name));
     if (fleet_count(entry, "instances") == 1 || site->live > fleet_count(entry, "most_live")) {
         set(entry, "most_live", json_unsigned(site->live));
@@ -73,15 +74,15 @@ void fleet_add(struct fleet *fleet, const struct report *report)
     set(instance, "trace", json_text(report->trace->name));
     set(instance, "host", json_text(model->process->host));
     set(instance, "pid", json_unsigned(model->process->pid));
-    set(instance, "affected", json_boolean(!diagnosis_cause_is(diagnosis, "none")));
-    set(instance, "live", json_unsigned(diagnosis->live));
+    set(instance, "affected", json_boolean(diagnosis->verdict.cause != CAUSE_NONE));
+    set(instance, "live", json_unsigned(diagnosis->sites.live));
     set(instance, "failures", json_unsigned(model->failures));
     set(instance, "lost_events", json_unsigned(report_lost_events(model)));
     set(instance, "notes", report_notes(report));
     set(instance, "verdict", report_verdict_json(diagnosis));
     json_array_append_new(fleet->instances, instance);
-    for (size_t i = 0; i < diagnosis->site_count; i++)
-        add_site(fleet, report, diagnosis->sites[i]);
+    for (size_t i = 0; i < diagnosis->sites.count; i++)
+        add_site(fleet, report, diagnosis->sites.all[i]);
 }
 
 static int descending(uint64_t one, uint64_t other)

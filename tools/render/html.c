@@ -70,8 +70,8 @@ static json_t *sites_json(struct page *page)
 {
     const struct diagnosis *diagnosis = page->diagnosis;
     json_t *sites = allocated(json_array());
-    for (page->room = SITES_BYTES; page->site_count < diagnosis->site_count; page->site_count++) {
-        json_t *site = report_site_json(diagnosis, diagnosis->sites[page->site_count]);
+    for (page->room = SITES_BYTES; page->site_count < diagnosis->sites.count; page->site_count++) {
+        json_t *site = report_site_json(diagnosis, diagnosis->sites.all[page->site_count]);
         intern(page, json_object_get(site, "frames"));
         intern(page, json_object_get(json_object_get(site, "activity"), "frames"));
         if (!append(page, sites, site))
@@ -128,7 +128,7 @@ static void add_live_threads(struct page *page, json_t *threads)
 {
     page->room = LIVE_THREADS_BYTES;
     for (size_t rank = 0; rank < page->site_count; rank++) {
-        const struct site *site = page->diagnosis->sites[rank];
+        const struct site *site = page->diagnosis->sites.all[rank];
         int64_t spared = page->room / 2;
         for (size_t i = 0; i < site->live && i < THREADS_EACH_SITE && page->room > spared; i++)
             append(page, threads, thread_json(site, &site->threads[i]->is));
@@ -141,10 +141,10 @@ static void add_ended_threads(struct page *page, json_t *threads, const struct e
     page->room = ended->run_id == diagnosis->model->process->run_id ? ENDED_THREADS_BYTES : 0;
     for (size_t i = 0; i < ended->count && page->room > 0; i++) {
         const struct thread *thread = ended->threads[i];
-        const struct site *site = diagnosis_site_of(diagnosis, thread);
-        bool listed = site->rank < page->site_count && diagnosis->sites[site->rank] == site;
+        const struct site *site = site_of_thread(&diagnosis->sites, thread);
+        bool listed = site->rank < page->site_count && diagnosis->sites.all[site->rank] == site;
         if (listed && thread->is.end_us >= diagnosis->model->since_us &&
-            thread->is.end_us <= diagnosis->time_us)
+            thread->is.end_us <= diagnosis->sites.time_us)
             append(page, threads, thread_json(site, &thread->is));
     }
 }
@@ -153,7 +153,7 @@ static void add_ended_threads(struct page *page, json_t *threads, const struct e
 static json_t *zone_json(const struct diagnosis *diagnosis)
 {
     time_t seconds =
-        (time_t)((diagnosis->model->process->start_unix_us + diagnosis->time_us) / 1000000);
+        (time_t)((diagnosis->model->process->start_unix_us + diagnosis->sites.time_us) / 1000000);
     struct tm local = {.tm_zone = "UTC"};
     localtime_r(&seconds, &local);
     return json_pack("{sosi}", "name", json_text(local.tm_zone), "east_seconds",

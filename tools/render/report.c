@@ -2,19 +2,19 @@
 #include "render/report.h"
 
 #include "cli/moment.h"
-#include "core/base/words.h"
+#include "core/explain/limit_text.h"
 #include "render/json.h"
 #include "render/page.h"
 
 #define FINDING_INDENT 9
 #define SITE_INDENT 8
 #define WORTH_SHARING_PERCENT 50
-#define MAX_HOLDERS 6
+#define HOLDERS_SHOWN 6
 #define MAX_STACK_FRAMES 16
 
 static void print_conclusion(const struct page *page, const struct diagnosis *diagnosis)
 {
-    bool healthy = diagnosis_cause_is(diagnosis, "none");
+    bool healthy = diagnosis->verdict.cause == CAUSE_NONE;
     page_paragraph(page, "", 0, healthy ? INK_GOOD : INK_ALARM, "%s", diagnosis->headline);
     fputc('\n', page->out);
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
@@ -30,8 +30,8 @@ static void print_spark(const struct page *page, const struct diagnosis *diagnos
 {
     const struct model *model = diagnosis->model;
     uint32_t history[HISTORY_POINTS + 1];
-    site_history(diagnosis, site, history);
-    uint64_t end = diagnosis->time_us / model->history_step_us;
+    site_history(&diagnosis->sites, site, history);
+    uint64_t end = diagnosis->sites.time_us / model->history_step_us;
     end = end < model->history_count ? end : model->history_count;
     uint64_t begin = model->since_us / model->history_step_us;
     begin = begin < end ? begin : end;
@@ -64,16 +64,18 @@ static void print_site(const struct page *page, const struct diagnosis *diagnosi
             measured_words(site->deepest_bytes).text);
     print_spark(page, diagnosis, site);
     fprintf(page->out, " %s\n",
-            site->trend == TREND_STEPWISE_LEAK ? "step leak" : trend_name(site->trend));
+            verdict_on(&diagnosis->verdict, site)->trend == TREND_STEPWISE_LEAK
+                ? "step leak"
+                : trend_name(verdict_on(&diagnosis->verdict, site)->trend));
     bool named = origin_has_stacks(site->origin) && !kind_is_jvm(site->kind);
-    page_site(page, SITE_INDENT, site == diagnosis->culprit, site->label,
+    page_site(page, SITE_INDENT, site == diagnosis->verdict.culprit, site->label,
               named ? site->name_pattern : "");
 }
 
 /* The JVM's own few threads are one line, so that they do not crowd out the program's. */
 static bool is_routine(const struct diagnosis *diagnosis, const struct site *site)
 {
-    return kind_is_jvm(site->kind) && (site->live < 16 || site->live * 10 < diagnosis->live);
+    return kind_is_jvm(site->kind) && (site->live < 16 || site->live * 10 < diagnosis->sites.live);
 }
 
 static void print_routine_sites(const struct page *page, const struct diagnosis *diagnosis)
@@ -81,8 +83,8 @@ static void print_routine_sites(const struct page *page, const struct diagnosis 
     char buffer[512];
     struct text list = text_over(buffer, sizeof buffer);
     uint64_t live = 0;
-    for (size_t i = 0; i < diagnosis->site_count; i++) {
-        const struct site *site = diagnosis->sites[i];
+    for (size_t i = 0; i < diagnosis->sites.count; i++) {
+        const struct site *site = diagnosis->sites.all[i];
         if (!is_routine(diagnosis, site) || !site->live)
             continue;
         const char *space = strchr(site->label, ' ');
@@ -99,18 +101,18 @@ static void print_routine_sites(const struct page *page, const struct diagnosis 
 static void print_sites(const struct page *page, const struct report *report)
 {
     const struct diagnosis *diagnosis = report->diagnosis;
-    if (!diagnosis->site_count)
+    if (!diagnosis->sites.count)
         return;
     page_heading(page, "%7s %8s %7s %9s %9s %8s  %s", "LIVE", "CREATED", "POOLS", "STACKS",
                  "RESIDENT", "DEEPEST", "TREND");
     size_t room = report->max_sites ? report->max_sites : REPORT_TEXT_SITES;
     uint64_t hidden = 0;
     uint64_t hidden_live = 0;
-    for (size_t i = 0; i < diagnosis->site_count; i++) {
-        const struct site *site = diagnosis->sites[i];
+    for (size_t i = 0; i < diagnosis->sites.count; i++) {
+        const struct site *site = diagnosis->sites.all[i];
         if (is_routine(diagnosis, site))
             continue;
-        if (room || site == diagnosis->culprit) {
+        if (room || site == diagnosis->verdict.culprit) {
             print_site(page, diagnosis, site);
             room -= room > 0;
         } else {
@@ -122,76 +124,71 @@ static void print_sites(const struct page *page, const struct report *report)
         fprintf(page->out, "%7s at %s more site%s\n", column_words(hidden_live).text,
                 count_words(hidden).text, plural(hidden));
     print_routine_sites(page, diagnosis);
-    if (diagnosis->safe_xss_bytes)
+    if (diagnosis->verdict.safe_xss_bytes)
         page_paragraph(page, "", SITE_INDENT, INK_FAINT,
                        "-Xss%lluk is over twice the deepest stack seen so far.",
-                       (unsigned long long)diagnosis->safe_xss_bytes >> 10);
+                       (unsigned long long)diagnosis->verdict.safe_xss_bytes >> 10);
 }
 
-static struct words amount_words(bool in_bytes, uint64_t amount)
-{
-    return in_bytes ? bytes_words(amount) : count_words(amount);
-}
-
-static void print_names(const struct page *page, const char *lead, const char *const *names,
-                        size_t count)
+static void print_names(const struct page *page, const char *lead, limit_set limits)
 {
     char buffer[1024];
     struct text list = text_over(buffer, sizeof buffer);
-    for (size_t i = 0; i < count; i++)
-        text_add(&list, "%s%s", i ? ", " : "", names[i]);
-    if (count)
+    while (limits)
+        text_add(&list, "%s%s", list.length ? ", " : "", limit_set_take(&limits)->name);
+    if (list.length)
         page_paragraph(page, "", 2, INK_PLAIN, "%s: %s", lead, buffer);
 }
 
 static void print_limits(const struct page *page, const struct limit_verdict *limit)
 {
-    if (limit->gauge_count || limit->candidate_count || limit->ruled_out_count)
+    if (limit->budget_count || limit->candidates || limit->ruled_out)
         page_heading(page, "Limits, fullest first");
-    for (size_t i = 0; i < limit->gauge_count; i++) {
-        const struct gauge *gauge = &limit->gauges[i];
+    for (size_t i = 0; i < limit->budget_count; i++) {
+        const pb_budget *budget = limit->budgets[i];
+        uint64_t room = budget_room(budget, limit->stack_bytes);
         char lead[32];
-        snprintf(lead, sizeof lead, "%4.0f%%  %.14s", gauge_percent(gauge), gauge->limit);
-        page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s, room for %s thread%s%s%s",
-                       amount_words(gauge->in_bytes, gauge->used).text,
-                       amount_words(gauge->in_bytes, gauge->max).text,
-                       count_words(gauge->room).text, plural(gauge->room),
-                       *gauge->where ? "; " : "", gauge->where);
+        snprintf(lead, sizeof lead, "%4.0f%%  %.14s", budget_percent(budget),
+                 limit_row(budget->type)->name);
+        page_paragraph(page, lead, 22, INK_PLAIN, "%s of %s, room for %s thread%s; %s",
+                       budget_words(budget, budget->used).text,
+                       budget_words(budget, budget->max).text, count_words(room).text, plural(room),
+                       budget_where(budget));
     }
-    print_names(page, "Candidates", limit->candidates, limit->candidate_count);
-    print_names(page, "Ruled out", limit->ruled_out, limit->ruled_out_count);
+    print_names(page, "Candidates", limit->candidates);
+    print_names(page, "Ruled out", limit->ruled_out);
 }
 
 static void print_holders(const struct page *page, const struct limit_verdict *limit)
 {
-    const struct gauge *held = strcmp(limit->refused.limit, "outside-container") == 0 ||
-                                       limit->refused.max || !limit->gauge_count
-                                   ? &limit->refused
-                                   : &limit->gauges[0];
-    if (limit->holder_count < 2)
+    const struct shares *shares = &limit->shares;
+    if (shares->count < 2)
         return;
-    page_heading(page, "Who holds %s", held->limit);
-    for (size_t i = 0; i < limit->holder_count && i < MAX_HOLDERS; i++) {
-        char lead[sizeof(struct words)];
+    page_heading(page, "Who holds %s",
+                 limit_row(limit->id == LIMIT_OUTSIDE ? limit->id : shares->budget->type)->name);
+    for (size_t i = 0; i < shares->count && i < HOLDERS_SHOWN; i++) {
+        char lead[sizeof(struct words)], buffer[HOLDER_LABEL_BYTES];
+        struct text label = text_over(buffer, sizeof buffer);
+        limit_add_holder(limit, &shares->holders[i], &label);
         snprintf(lead, sizeof lead, "%9.9s",
-                 amount_words(limit->holders_in_bytes, limit->holders[i].amount).text);
-        page_paragraph(page, lead, 11, INK_PLAIN, "%s", limit->holders[i].label);
+                 budget_words(shares->budget, shares->holders[i].amount).text);
+        page_paragraph(page, lead, 11, INK_PLAIN, "%s", buffer);
     }
 }
 
 /* Whoever inspects a live process has asked who holds its budget. */
 static bool holders_matter(const struct report *report)
 {
-    const struct limit_verdict *limit = &report->diagnosis->limit;
-    return !report->trace || report->diagnosis->at_failure ||
-           (limit->gauge_count && gauge_percent(limit->gauges) >= WORTH_SHARING_PERCENT);
+    const struct limit_verdict *limit = &report->diagnosis->verdict.limit;
+    return !report->trace || report->diagnosis->sites.at_failure ||
+           (limit->budget_count && budget_percent(limit->budgets[0]) >= WORTH_SHARING_PERCENT);
 }
 
 static void print_culprit_stack(const struct page *page, const struct diagnosis *diagnosis)
 {
-    if (!diagnosis->culprit || !origin_has_stacks(diagnosis->culprit->origin))
+    if (!diagnosis->verdict.culprit || !origin_has_stacks(diagnosis->verdict.culprit->origin))
         return;
-    const struct site *site = diagnosis->culprit;
+    const struct site *site = diagnosis->verdict.culprit;
     json_t *frames = report_frames_json(diagnosis, site);
     size_t count = json_array_size(frames);
     /* The native frames under Thread.start are the JVM's, and always the same. */
@@ -248,9 +245,9 @@ void report_print(const struct report *report, bool json)
     struct page page = page_open(stdout);
     print_conclusion(&page, diagnosis);
     print_sites(&page, report);
-    print_limits(&page, &diagnosis->limit);
+    print_limits(&page, &diagnosis->verdict.limit);
     if (holders_matter(report))
-        print_holders(&page, &diagnosis->limit);
+        print_holders(&page, &diagnosis->verdict.limit);
     print_culprit_stack(&page, diagnosis);
     print_source(&page, report);
 }

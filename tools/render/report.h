@@ -1,7 +1,7 @@
 /* The report on one JVM, as text or as JSON. docs/report.md describes both. */
 #pragma once
 
-#include "core/diagnose/diagnose.h"
+#include "core/explain/diagnosis.h"
 #include "read/trace.h"
 
 #include <jansson.h>

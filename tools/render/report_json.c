@@ -1,5 +1,6 @@
 /* The report as JSON. */
 #include "cli/message.h"
+#include "core/explain/limit_text.h"
 #include "render/frames.h"
 #include "render/json.h"
 #include "render/report.h"
@@ -31,7 +32,7 @@ static void append_frame(void *context, uint32_t frame)
 json_t *report_frames_json(const struct diagnosis *diagnosis, const struct site *site)
 {
     struct frame_list list = {diagnosis->model, allocated(json_array())};
-    site_each_frame(diagnosis, site, append_frame, &list);
+    site_each_frame(&diagnosis->sites, site, append_frame, &list);
     return list.frames;
 }
 
@@ -84,8 +85,9 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
     set(object, "largest_pool", json_unsigned(site->largest_pool));
     set(object, "pool_class", text_or_null(site->pool_class));
     set(object, "pool_max", count_or_null(site->pool_max));
-    set(object, "trend", json_text(trend_name(site->trend)));
-    set(object, "growth_per_minute", json_real(site->growth_per_minute));
+    set(object, "trend", json_text(trend_name(verdict_on(&diagnosis->verdict, site)->trend)));
+    set(object, "growth_per_minute",
+        json_real(verdict_on(&diagnosis->verdict, site)->growth_per_minute));
     set(object, "stack_size", json_unsigned(site->stack_bytes));
     set(object, "reserved_bytes", json_unsigned(site->reserved_bytes));
     set(object, "resident_bytes", count_or_null(site->resident_bytes));
@@ -96,38 +98,36 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
     return object;
 }
 
-static json_t *gauge_json(const struct gauge *gauge)
+static json_t *limit_json(uint32_t id, uint64_t used, uint64_t max, bool in_bytes,
+                          const char *where)
 {
-    json_t *object = allocated(json_object());
-    set(object, "limit", json_text(gauge->limit));
-    set(object, "used", json_unsigned(gauge->used));
-    set(object, "max", json_unsigned(gauge->max));
-    set(object, "unit", json_text(gauge->in_bytes ? "bytes" : "count"));
-    set(object, "where", json_text(gauge->where));
-    return object;
+    return allocated(json_pack("{sssososs so}", "limit", limit_row(id)->name, "used",
+                               json_unsigned(used), "max", json_unsigned(max), "unit",
+                               in_bytes ? "bytes" : "count", "where", json_text(where)));
 }
 
-static json_t *texts_json(const char *const *texts, size_t count)
+static json_t *names_json(limit_set limits)
 {
     json_t *array = allocated(json_array());
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_text(texts[i]));
+    while (limits)
+        json_array_append_new(array, json_text(limit_set_take(&limits)->name));
     return array;
 }
 
 json_t *report_verdict_json(const struct diagnosis *diagnosis)
 {
-    const struct limit_verdict *limit = &diagnosis->limit;
-    json_t *object = gauge_json(&limit->refused);
-    set(object, "cause", json_text(diagnosis->cause));
-    set(object, "culprit", label_or_null(diagnosis->culprit));
-    set(object, "thrower", label_or_null(diagnosis->thrower));
-    set(object, "bystander", json_boolean(diagnosis->bystander));
+    const struct limit_verdict *limit = &diagnosis->verdict.limit;
+    json_t *object = limit_json(limit->id, limit->used, limit->max, limit->in_bytes, limit->where);
+    set(object, "cause", json_text(cause_name(diagnosis->verdict.cause)));
+    set(object, "culprit", label_or_null(diagnosis->verdict.culprit));
+    set(object, "thrower", label_or_null(diagnosis->verdict.thrower));
+    set(object, "bystander", json_boolean(diagnosis->verdict.bystander));
     set(object, "seconds_left",
-        diagnosis->seconds_left < 0 ? json_null() : json_real(diagnosis->seconds_left));
-    set(object, "safe_xss_bytes", count_or_null(diagnosis->safe_xss_bytes));
-    set(object, "candidates", texts_json(limit->candidates, limit->candidate_count));
-    set(object, "ruled_out", texts_json(limit->ruled_out, limit->ruled_out_count));
+        diagnosis->verdict.seconds_left < 0 ? json_null()
+                                            : json_real(diagnosis->verdict.seconds_left));
+    set(object, "safe_xss_bytes", count_or_null(diagnosis->verdict.safe_xss_bytes));
+    set(object, "candidates", names_json(limit->candidates));
+    set(object, "ruled_out", names_json(limit->ruled_out));
     set(object, "headline", json_text(diagnosis->headline));
     json_t *findings = allocated(json_array());
     for (size_t i = 0; i < diagnosis->finding_count; i++)
@@ -140,18 +140,24 @@ json_t *report_verdict_json(const struct diagnosis *diagnosis)
 
 static void set_limits(json_t *object, const struct limit_verdict *limit)
 {
-    json_t *gauges = allocated(json_array());
-    for (size_t i = 0; i < limit->gauge_count; i++) {
-        json_t *gauge = gauge_json(&limit->gauges[i]);
-        set(gauge, "room", json_unsigned(limit->gauges[i].room));
-        json_array_append_new(gauges, gauge);
+    json_t *budgets = allocated(json_array());
+    for (size_t i = 0; i < limit->budget_count; i++) {
+        const pb_budget *budget = limit->budgets[i];
+        json_t *each = limit_json(budget->type, budget->used, budget->max, budget_in_bytes(budget),
+                                  budget_where(budget));
+        set(each, "room", json_unsigned(budget_room(budget, limit->stack_bytes)));
+        json_array_append_new(budgets, each);
     }
-    set(object, "limits", gauges);
+    set(object, "limits", budgets);
     json_t *holders = allocated(json_array());
-    for (size_t i = 0; i < limit->holder_count; i++)
-        json_array_append_new(holders,
-                              json_pack("{soso}", "label", json_text(limit->holders[i].label),
-                                        "amount", json_unsigned(limit->holders[i].amount)));
+    for (size_t i = 0; i < limit->shares.count; i++) {
+        const struct holder *holder = &limit->shares.holders[i];
+        char buffer[HOLDER_LABEL_BYTES];
+        struct text label = text_over(buffer, sizeof buffer);
+        limit_add_holder(limit, holder, &label);
+        json_array_append_new(holders, json_pack("{soso}", "label", json_text(buffer), "amount",
+                                                 json_unsigned(holder->amount)));
+    }
     set(object, "holders", holders);
 }
 
@@ -166,17 +172,18 @@ json_t *report_json(const struct report *report)
     set(object, "skipped_bytes",
         json_unsigned(report->trace ? report->trace->skipped_bytes + report->trace->cut_bytes : 0));
     set(object, "notes", report_notes(report));
-    set(object, "time_unix_us", json_unsigned(model->process->start_unix_us + diagnosis->time_us));
-    set(object, "live", json_unsigned(diagnosis->live));
+    set(object, "time_unix_us",
+        json_unsigned(model->process->start_unix_us + diagnosis->sites.time_us));
+    set(object, "live", json_unsigned(diagnosis->sites.live));
     set(object, "peak_live", json_unsigned(model->peak_live));
     set(object, "process", json_message(model->process));
     set(object, "exit", model->exit ? json_message(model->exit) : json_null());
-    set_limits(object, &diagnosis->limit);
-    set(object, "site_count", json_unsigned(diagnosis->site_count));
+    set_limits(object, &diagnosis->verdict.limit);
+    set(object, "site_count", json_unsigned(diagnosis->sites.count));
     json_t *sites = allocated(json_array());
-    for (size_t i = 0; i < diagnosis->site_count && (!report->max_sites || i < report->max_sites);
+    for (size_t i = 0; i < diagnosis->sites.count && (!report->max_sites || i < report->max_sites);
          i++)
-        json_array_append_new(sites, report_site_json(diagnosis, diagnosis->sites[i]));
+        json_array_append_new(sites, report_site_json(diagnosis, diagnosis->sites.all[i]));
     set(object, "sites", sites);
     return object;
 }

@@ -1,7 +1,7 @@
 #include "render/thread.h"
 
 #include "cli/message.h"
-#include "core/diagnose/code.h"
+#include "core/sites/code.h"
 #include "render/frames.h"
 #include "render/json.h"
 

@@ -16,7 +16,7 @@ struct series {
 static struct series series_of(const struct diagnosis *diagnosis, const struct site *site)
 {
     uint32_t history[HISTORY_POINTS];
-    site_history(diagnosis, site, history);
+    site_history(&diagnosis->sites, site, history);
     struct series series = {.site = site, .peak = site->live, .live = site->live};
     for (size_t i = 0; i < HISTORY_POINTS; i++) {
         series.history[i] = history[i];
@@ -54,7 +54,7 @@ static json_t *points_json(const struct diagnosis *diagnosis, const uint64_t *hi
         if (time_us < model->since_us)
             continue;
         json_array_append_new(points, json_unsigned(history[i]));
-        before += time_us < diagnosis->time_us;
+        before += time_us < diagnosis->sites.time_us;
     }
     json_array_insert_new(points, before, json_unsigned(now));
     return points;
@@ -65,14 +65,14 @@ static json_t *times_json(const struct diagnosis *diagnosis)
     uint64_t times_us[HISTORY_POINTS];
     for (size_t i = 0; i < HISTORY_POINTS; i++)
         times_us[i] = (i + 1) * diagnosis->model->history_step_us;
-    return points_json(diagnosis, times_us, diagnosis->time_us);
+    return points_json(diagnosis, times_us, diagnosis->sites.time_us);
 }
 
 static json_t *series_json(const struct diagnosis *diagnosis)
 {
     struct series top[NAMED_SERIES + 1] = {0};
-    for (size_t i = 0; i < diagnosis->site_count; i++)
-        rank_series(top, series_of(diagnosis, diagnosis->sites[i]));
+    for (size_t i = 0; i < diagnosis->sites.count; i++)
+        rank_series(top, series_of(diagnosis, diagnosis->sites.all[i]));
     json_t *array = allocated(json_array());
     for (const struct series *series = top; series < top + COUNT_OF(top); series++) {
         if (!series->peak)
@@ -117,14 +117,15 @@ static json_t *failures_json(const struct model *model)
 /* Any limit, in bytes or shared with other processes, as the threads that this one can have. */
 static json_t *limit_json(const struct diagnosis *diagnosis)
 {
-    const struct gauge *refused = &diagnosis->limit.refused;
-    if (diagnosis->at_failure && refused->max && refused->used)
-        return json_pack("{soso}", "name", json_text(refused->limit), "threads",
-                         json_unsigned(diagnosis->live));
+    const struct limit_verdict *refused = &diagnosis->verdict.limit;
+    if (diagnosis->sites.at_failure && refused->max && refused->used)
+        return json_pack("{soso}", "name", json_text(limit_row(refused->id)->name), "threads",
+                         json_unsigned(diagnosis->sites.live));
     const pb_limits *limits = diagnosis->model->limits;
-    if (!limits || !diagnosis->site_count)
+    if (!limits || !diagnosis->sites.count)
         return json_null();
-    const struct site *site = diagnosis->culprit ? diagnosis->culprit : diagnosis->sites[0];
+    const struct site *site =
+        diagnosis->verdict.culprit ? diagnosis->verdict.culprit : diagnosis->sites.all[0];
     uint64_t room = limits_room_for_threads(limits, site->stack_bytes);
     if (room > UINT32_MAX)
         return json_null();

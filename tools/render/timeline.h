@@ -1,7 +1,7 @@
 /* The page's chart of live threads over time. */
 #pragma once
 
-#include "core/diagnose/diagnose.h"
+#include "core/explain/diagnosis.h"
 
 #include <jansson.h>
 

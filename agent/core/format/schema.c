@@ -2,6 +2,8 @@
 
 #include "core/base/arena.h"
 
+#include <string.h>
+
 pb_event event_of(const void *body, uint64_t time_us)
 {
     const ProtobufCMessageDescriptor *events = &threadtrace__event__descriptor;
@@ -28,4 +30,12 @@ const char *kind_name(uint32_t kind)
         [KIND(AGENT)] = "agent",
     };
     return kind < COUNT_OF(names) ? names[kind] : "unknown";
+}
+
+uint64_t process_flag(const pb_process *process, const char *name)
+{
+    for (size_t i = 0; i < process->n_flag; i++)
+        if (!strcmp(process->flag[i]->name, name) && process->flag[i]->value > 0)
+            return (uint64_t)process->flag[i]->value;
+    return 0;
 }

@@ -57,3 +57,5 @@ pb_event event_of(const void *body, uint64_t time_us);
 
 /* "java", "gc" and so on; "unknown" for a value from a later format. */
 const char *kind_name(uint32_t kind);
+/* The value of a JVM flag, or 0. */
+uint64_t process_flag(const pb_process *process, const char *name);

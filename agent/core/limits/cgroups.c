@@ -1,6 +1,5 @@
 /* The pids and memory limits of the process's cgroup and of each ancestor, on v1 and v2. */
 #include "core/base/text.h"
-#include "core/limits/budget.h"
 #include "core/limits/reader.h"
 
 #include <stdio.h>
@@ -13,44 +12,44 @@
 struct level {
     struct hierarchy *hierarchy;
     char cgroup[CGROUP_PATH_BYTES], folder[PATH_MAX];
-    struct trend *trend;
+    struct recent *recent;
     size_t limits; /* found so far */
 };
 
-static void set_cgroup(struct slot *slot, const char *cgroup)
+static void set_cgroup(struct entry *entry, const char *cgroup)
 {
-    snprintf(slot->cgroup, sizeof slot->cgroup, "%s", cgroup);
-    utf8_repair(slot->cgroup);
-    slot->is.cgroup = slot->cgroup;
+    snprintf(entry->cgroup, sizeof entry->cgroup, "%s", cgroup);
+    utf8_repair(entry->cgroup);
+    entry->is.cgroup = entry->cgroup;
 }
 
-static struct slot *add_limit(struct limits_reader *reader, struct level *level, uint32_t type,
-                              const char *file, uint64_t used, uint64_t max)
+static struct entry *add_limit(struct limits_reader *reader, struct level *level, uint32_t type,
+                               const char *file, uint64_t used, uint64_t max)
 {
     /* One place is always left for a limit that matters. */
     if (level->limits >= MAX_CGROUP_LIMITS - 1 && used < max / 2)
         return NULL;
-    struct slot *slot = reader_add(reader, type, used, max);
-    if (!slot)
+    struct entry *entry = reader_add(reader, type, used, max);
+    if (!entry)
         return NULL;
     level->limits++;
-    set_cgroup(slot, level->cgroup);
+    set_cgroup(entry, level->cgroup);
     if (reader->full) {
-        struct text path = text_over(slot->file, sizeof slot->file);
+        struct text path = text_over(entry->file, sizeof entry->file);
         text_add(&path, "%s/%s", level->folder, file);
-        utf8_repair(slot->file);
-        slot->is.file = slot->file;
+        utf8_repair(entry->file);
+        entry->is.file = entry->file;
     }
-    return slot;
+    return entry;
 }
 
 static pb_refused read_refusals(struct limits_reader *reader, const char *folder, const char *file,
-                                struct trend *trend)
+                                struct recent *recent)
 {
     uint64_t count = parse_number(procfs_read(&reader->procfs, folder, file), "max", NO_LIMIT);
     if (count == NO_LIMIT)
         return REFUSED(CANNOT_TELL);
-    if (trend_rise(trend, count, reader->now_us, REFUSAL_WINDOW_US))
+    if (recent_rise(recent, count, reader->now_us, REFUSAL_WINDOW_US))
         return REFUSED(JUST_NOW);
     return count ? REFUSED(EARLIER) : REFUSED(NEVER);
 }
@@ -64,15 +63,16 @@ static void read_pids(struct limits_reader *reader, struct level *level)
     if (max == NO_LIMIT)
         return;
     uint64_t used = procfs_number(procfs, level->folder, "pids.current", 0);
-    struct slot *slot = add_limit(reader, level, BUDGET(CGROUP_PIDS), "pids.max", used, max);
-    if (!slot)
+    struct entry *entry = add_limit(reader, level, BUDGET(CGROUP_PIDS), "pids.max", used, max);
+    if (!entry)
         return;
     if (reader->counts_at_limit)
-        slot->is.refused = read_refusals(reader, level->folder, "pids.events.local", level->trend);
+        entry->is.refused =
+            read_refusals(reader, level->folder, "pids.events.local", level->recent);
     uint64_t peak = reader->full ? procfs_number(procfs, level->folder, "pids.peak", 0) : 0;
-    slot->is.has_been_full = peak && peak >= max;
+    entry->is.has_been_full = peak && peak >= max;
     if (peak && peak < max)
-        slot->is.refused = REFUSED(NEVER);
+        entry->is.refused = REFUSED(NEVER);
 }
 
 static const struct memory_files {
@@ -103,8 +103,8 @@ static void read_memory(struct limits_reader *reader, struct level *level)
             used,
             saturating_sub(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
                            reader->status.threads * KERNEL_BYTES_PER_THREAD));
-    struct slot *slot = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
-    reader_note_growth(reader, slot, level->trend);
+    struct entry *entry = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
+    reader_note_growth(reader, entry, level->recent);
 }
 
 static void climb(struct limits_reader *reader, struct hierarchy *hierarchy,
@@ -114,8 +114,8 @@ static void climb(struct limits_reader *reader, struct hierarchy *hierarchy,
         return;
     struct level level = {.hierarchy = hierarchy};
     memcpy(level.cgroup, hierarchy->path, sizeof level.cgroup);
-    for (size_t height = 0; height < COUNT_OF(hierarchy->trends); height++) {
-        level.trend = &hierarchy->trends[height];
+    for (size_t height = 0; height < COUNT_OF(hierarchy->recents); height++) {
+        level.recent = &hierarchy->recents[height];
         hierarchy_folder(hierarchy, level.cgroup, level.folder);
         read(reader, &level);
         if (!strcmp(level.cgroup, hierarchy->mount_root))
@@ -129,10 +129,10 @@ static void read_container(struct limits_reader *reader)
 {
     struct hierarchy *pids = &reader->pids;
     uint64_t used = procfs_number(&reader->procfs, pids->mount_point, "pids.current", 0);
-    struct slot *slot = reader_add(reader, BUDGET(CGROUP_PIDS), used, 0);
-    if (slot) {
-        set_cgroup(slot, pids->mount_root);
-        reader->limits.container = &slot->is;
+    struct entry *entry = reader_add(reader, BUDGET(CGROUP_PIDS), used, 0);
+    if (entry) {
+        set_cgroup(entry, pids->mount_root);
+        reader->limits.container = &entry->is;
     }
 }
 

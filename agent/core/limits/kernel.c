@@ -49,7 +49,7 @@ static void read_task_limits(struct limits_reader *reader)
         return;
     reader_add(reader, BUDGET(THREADS_MAX), tasks,
                procfs_number(procfs, "/proc/sys/kernel", "threads-max", NO_LIMIT));
-    struct slot *pids =
+    struct entry *pids =
         reader_add(reader, BUDGET(PID_MAX), reader->own_pid_max ? reader->status.threads : tasks,
                    procfs_number(procfs, "/proc/sys/kernel", "pid_max", NO_LIMIT));
     if (pids && reader->full && tasks + RESERVED_PIDS > pids->is.max / 2)
@@ -93,7 +93,7 @@ static void read_memory_limits(struct limits_reader *reader)
         reader->limits.largest_stack_bytes = total_bytes;
     if (mode != OVERCOMMIT_NEVER)
         return;
-    struct slot *commit =
+    struct entry *commit =
         reader_add(reader, BUDGET(OVERCOMMIT), parse_number(meminfo, "Committed_AS:", 0),
                    parse_number(meminfo, "CommitLimit:", NO_LIMIT));
     if (commit)

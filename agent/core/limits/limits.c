@@ -1,19 +1,15 @@
 #include "core/base/clock.h"
-#include "core/limits/budget.h"
+
 #include "core/limits/reader.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define MEMORY_WINDOW_US 250000U
 /* The memory of a thread is learnt from this many at a time. More than a huge page or two for each
  * is the heap's growth. */
 #define LEARNING_THREADS 8U
 #define MAX_THREAD_BYTES (4U << 20)
-/* A long count takes at most one part in so many of a core. */
-#define PACE_WHEN_CHANGED 200U
-#define PACE_WHEN_STILL 200000U
 
 struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t pid)
 {
@@ -24,51 +20,12 @@ struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t p
     if (!tallies)
         return NULL;
     for (size_t i = 0; i < MAX_BUDGETS; i++)
-        reader->slots[i].tally = &tallies[i];
+        reader->entries[i].tally = &tallies[i];
     if (pid)
         snprintf(reader->process, sizeof reader->process, "/proc/%d", pid);
     else
         snprintf(reader->process, sizeof reader->process, "/proc/self");
     return reader;
-}
-
-struct slot *reader_add(struct limits_reader *reader, uint32_t type, uint64_t used, uint64_t max)
-{
-    if (max == NO_LIMIT || reader->slot_count == MAX_BUDGETS)
-        return NULL;
-    struct slot *slot = &reader->slots[reader->slot_count++];
-    slot->is = (pb_budget)PB_INIT(BUDGET);
-    slot->is.type = type;
-    slot->is.used = used;
-    slot->is.max = max;
-    if (reader->full)
-        memset(slot->tally, 0, sizeof *slot->tally);
-    return slot;
-}
-
-struct slot *reader_find(struct limits_reader *reader, uint32_t type)
-{
-    for (size_t i = 0; i < reader->slot_count; i++)
-        if (reader->slots[i].is.type == type)
-            return &reader->slots[i];
-    return NULL;
-}
-
-uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us, uint64_t window_us)
-{
-    if (!trend->newer_us || now_us - trend->newer_us >= window_us)
-        *trend = (struct trend){.older = trend->newer, .newer = value, .newer_us = now_us};
-    return value > trend->older ? value - trend->older : 0;
-}
-
-void reader_note_growth(struct limits_reader *reader, struct slot *slot, struct trend *trend)
-{
-    if (!slot)
-        return;
-    if (!trend->newer_us)
-        trend->newer = slot->is.used; /* what is there at first has not risen */
-    slot->is.rise = trend_rise(trend, slot->is.used, reader->now_us, MEMORY_WINDOW_US);
-    slot->is.thread_bytes = reader->resident.each_bytes;
 }
 
 static void learn_thread_bytes(struct limits_reader *reader)
@@ -85,19 +42,14 @@ static void learn_thread_bytes(struct limits_reader *reader)
     reader->resident.bytes = status->unreclaimable_bytes;
 }
 
-bool pace_allows(const struct pace *pace, uint64_t now_us, bool changed)
-{
-    return now_us - pace->last_us >=
-           pace->cost_us * (changed ? PACE_WHEN_CHANGED : PACE_WHEN_STILL);
-}
-
 static void publish(struct limits_reader *reader)
 {
-    for (struct slot *slot = reader->slots; slot < reader->slots + reader->slot_count; slot++) {
+    for (struct entry *entry = reader->entries; entry < reader->entries + reader->entry_count;
+         entry++) {
         if (reader->full)
-            tally_publish(slot->tally, &slot->is);
-        if (&slot->is != reader->limits.container)
-            reader->list[reader->limits.n_budget++] = &slot->is;
+            tally_publish(entry->tally, &entry->is);
+        if (&entry->is != reader->limits.container)
+            reader->list[reader->limits.n_budget++] = &entry->is;
     }
 }
 
@@ -107,7 +59,7 @@ const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail de
     reader->full = detail == LIMITS_FULL;
     reader->limits = (pb_limits)PB_INIT(LIMITS);
     reader->limits.budget = reader->list;
-    reader->slot_count = 0;
+    reader->entry_count = 0;
     if (!parse_status(procfs_read(&reader->procfs, reader->process, "status"), &reader->status))
         return &reader->limits;
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/format/schema.h"
+#include "core/limits/budget.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -26,8 +26,3 @@ struct limits_reader;
 struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t pid);
 /* Never NULL: what cannot be read is left unset. Good until the next call. */
 const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail detail);
-
-/* How much of the fullest limit is in use, from 0 to 100. */
-uint32_t limits_fullest_percent(const pb_limits *limits);
-/* How many more threads with such a stack fit under the nearest limit; UINT64_MAX if any number. */
-uint64_t limits_room_for_threads(const pb_limits *limits, uint64_t stack_bytes);

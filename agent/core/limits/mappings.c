@@ -1,5 +1,4 @@
 /* The process's mappings: how many there are, and what holds them by kind and by file. */
-#include "core/limits/budget.h"
 #include "core/limits/reader.h"
 
 #include <string.h>
@@ -34,13 +33,12 @@ static uint64_t family_of(const char *path)
 
 static uint64_t amount_held(const pb_budget *budget, const struct mapping *mapping)
 {
-    switch (budget->type) {
-    case BUDGET(MAX_MAP_COUNT):
+    switch (budget_resource(budget)) {
+    case RESOURCE_MAPPINGS:
         return 1;
-    case BUDGET(RLIMIT_AS):
+    case RESOURCE_ADDRESS_SPACE:
         return bytes_of(mapping);
-    case BUDGET(RLIMIT_DATA):
-    case BUDGET(OVERCOMMIT):
+    case RESOURCE_PRIVATE_MEMORY:
         return mapping->writable && !mapping->shared ? bytes_of(mapping) : 0;
     default:
         return 0;
@@ -55,9 +53,9 @@ static void tally_mapping(struct limits_reader *reader, const struct mapping *ma
         share.name = mapping->path;
         share.key = family_of(mapping->path);
     }
-    for (size_t i = 0; i < reader->slot_count; i++) {
-        share.amount = amount_held(&reader->slots[i].is, mapping);
-        tally_add(reader->slots[i].tally, &share);
+    for (size_t i = 0; i < reader->entry_count; i++) {
+        share.amount = amount_held(&reader->entries[i].is, mapping);
+        tally_add(reader->entries[i].tally, &share);
     }
 }
 
@@ -121,14 +119,14 @@ static void scan_mappings(struct limits_reader *reader)
 void count_mappings(struct limits_reader *reader)
 {
     uint64_t max = procfs_number(&reader->procfs, "/proc/sys/vm", "max_map_count", NO_LIMIT);
-    struct slot *slot = reader_add(reader, BUDGET(MAX_MAP_COUNT), 0, max);
+    struct entry *entry = reader_add(reader, BUDGET(MAX_MAP_COUNT), 0, max);
     uint64_t pages = distance(reader->status.size_bytes, reader->mappings.size_bytes) / PAGE_BYTES;
     if (reader->full || pace_allows(&reader->mappings.pace, reader->now_us, pages > max / 16))
         scan_mappings(reader);
-    if (slot && !reader->mappings.count)
-        reader->slot_count--; /* another user's process */
-    else if (slot)
-        slot->is.used =
+    if (entry && !reader->mappings.count)
+        reader->entry_count--; /* another user's process */
+    else if (entry)
+        entry->is.used =
             saturating_sub(reader->mappings.count + MAPPINGS_PER_THREAD * reader->status.threads,
                            MAPPINGS_PER_THREAD * reader->mappings.threads);
 }

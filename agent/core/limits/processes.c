@@ -1,7 +1,6 @@
 /* Who else holds the shared budgets: other processes, and zombies by parent. It reads the kernel's
  * short name for each, never a command line or an environment. */
 #include "core/base/table.h"
-#include "core/limits/budget.h"
 #include "core/limits/reader.h"
 
 #include <stdio.h>
@@ -42,23 +41,16 @@ static uint64_t amount_held(const struct limits_reader *reader, const pb_budget 
                             const struct process *process)
 {
     const struct process_status *status = &process->status;
-    switch (budget->type) {
-    case BUDGET(RLIMIT_NPROC):
-        return status->uid == reader->status.uid ? status->threads : 0;
-    case BUDGET(THREADS_MAX):
-    case BUDGET(PID_MAX):
-        return status->threads;
-    case BUDGET(CGROUP_PIDS):
-        return is_inside(process->pids_cgroup, budget->cgroup) ? status->threads : 0;
-    case BUDGET(OVERCOMMIT): /* this process's part is told by kind of mapping */
-        return process->pid == reader->pid ? 0 : status->data_bytes;
-    case BUDGET(MEMORY):
-        return !*budget->cgroup || is_inside(process->memory_cgroup, budget->cgroup)
-                   ? status->unreclaimable_bytes
-                   : 0;
-    default:
+    const struct limit *limit = limit_row(budget->type);
+    bool tasks = limit->resource == RESOURCE_TASKS;
+    if (limit->scope == SCOPE_PROCESS ||
+        (limit->scope == SCOPE_USER && status->uid != reader->status.uid) ||
+        (*budget->cgroup &&
+         !is_inside(tasks ? process->pids_cgroup : process->memory_cgroup, budget->cgroup)))
         return 0;
-    }
+    if (limit->resource == RESOURCE_PRIVATE_MEMORY) /* this process's is told by kind of mapping */
+        return process->pid == reader->pid ? 0 : status->data_bytes;
+    return tasks ? status->threads : status->unreclaimable_bytes;
 }
 
 static struct share share_of(const struct limits_reader *reader, const struct process *process)
@@ -79,9 +71,9 @@ static void tally_process(struct limits_reader *reader, struct process *process)
 {
     read_cgroups(reader, process);
     struct share share = share_of(reader, process);
-    for (size_t i = 0; i < reader->slot_count; i++) {
-        share.amount = amount_held(reader, &reader->slots[i].is, process);
-        tally_add(reader->slots[i].tally, &share);
+    for (size_t i = 0; i < reader->entry_count; i++) {
+        share.amount = amount_held(reader, &reader->entries[i].is, process);
+        tally_add(reader->entries[i].tally, &share);
     }
 }
 
@@ -119,25 +111,25 @@ static void take_census(struct limits_reader *reader, uint32_t machine_others)
     reader->census.user_others = reader->census.visible_others = 0;
     reader->census.machine_others = machine_others;
     folder_each(procfs_path(&reader->procfs, "/proc", ""), visit_process, reader);
-    for (size_t i = 0; reader->full && i < reader->slot_count; i++)
-        name_parents(reader, reader->slots[i].tally);
+    for (size_t i = 0; reader->full && i < reader->entry_count; i++)
+        name_parents(reader, reader->entries[i].tally);
 }
 
 /* The machine's count of tasks is free to read, and bounds what others can hold of a limit. */
-static bool is_stale(const struct limits_reader *reader, const struct slot *slot,
+static bool is_stale(const struct limits_reader *reader, const struct entry *entry,
                      uint32_t machine_others)
 {
-    if (!slot)
+    if (!entry)
         return false;
     uint64_t drift = distance(machine_others, reader->census.machine_others);
-    bool matters = machine_others + reader->status.threads > slot->is.max / 4;
-    return matters && pace_allows(&reader->census.pace, reader->now_us, drift > slot->is.max / 32);
+    bool matters = machine_others + reader->status.threads > entry->is.max / 4;
+    return matters && pace_allows(&reader->census.pace, reader->now_us, drift > entry->is.max / 32);
 }
 
 void count_processes(struct limits_reader *reader)
 {
-    struct slot *user = reader_find(reader, BUDGET(RLIMIT_NPROC));
-    struct slot *namespace = reader->own_pid_max ? reader_find(reader, BUDGET(PID_MAX)) : NULL;
+    struct entry *user = reader_find(reader, BUDGET(RLIMIT_NPROC));
+    struct entry *namespace = reader->own_pid_max ? reader_find(reader, BUDGET(PID_MAX)) : NULL;
     uint32_t others =
         (uint32_t)saturating_sub(reader->limits.machine_tasks, reader->status.threads);
     if (reader->full || is_stale(reader, user, others) || is_stale(reader, namespace, others))

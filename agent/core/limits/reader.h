@@ -7,18 +7,17 @@
 #include "core/limits/tally.h"
 
 #define MAX_CGROUP_LIMITS 4 /* of each controller */
-#define MAX_BUDGETS (9 + 2 * MAX_CGROUP_LIMITS)
 #define CGROUP_PATH_BYTES 512
 
 /* A budget, with the memory that its message points to. */
-struct slot {
+struct entry {
     pb_budget is;
     char cgroup[CGROUP_PATH_BYTES], file[CGROUP_PATH_BYTES + 128];
     struct tally *tally;
 };
 
 /* Two earlier values of a counter, to tell how much it has risen lately. */
-struct trend {
+struct recent {
     uint64_t older, newer, newer_us;
 };
 
@@ -32,7 +31,7 @@ struct hierarchy {
     int version; /* 0 if the process's cgroup cannot be reached */
     char path[CGROUP_PATH_BYTES];
     char mount_root[CGROUP_PATH_BYTES], mount_point[CGROUP_PATH_BYTES];
-    struct trend trends[16]; /* by height above the process's cgroup */
+    struct recent recents[16]; /* by height above the process's cgroup */
 };
 
 struct limits_reader {
@@ -45,8 +44,8 @@ struct limits_reader {
     struct process_status status;
     uint64_t ram_bytes;
     pb_limits limits;
-    struct slot slots[MAX_BUDGETS];
-    size_t slot_count;
+    struct entry entries[MAX_BUDGETS];
+    size_t entry_count;
     pb_budget *list[MAX_BUDGETS];
 
     /* Found at the first reading, and again when the process has changed cgroup. */
@@ -62,7 +61,7 @@ struct limits_reader {
     bool local_events;    /* the mount option that turns that off */
 
     /* Carried from one reading to the next. */
-    struct trend refusals, machine_memory;
+    struct recent refusals, machine_memory;
     struct {
         struct pace pace;
         uint32_t user_others, visible_others; /* tasks of other processes */
@@ -78,14 +77,14 @@ struct limits_reader {
 };
 
 /* Adds a budget to this reading. Returns NULL if `max` is NO_LIMIT. */
-struct slot *reader_add(struct limits_reader *reader, uint32_t type, uint64_t used, uint64_t max);
+struct entry *reader_add(struct limits_reader *reader, uint32_t type, uint64_t used, uint64_t max);
 /* The first budget of this type, or NULL. */
-struct slot *reader_find(struct limits_reader *reader, uint32_t type);
+struct entry *reader_find(struct limits_reader *reader, uint32_t type);
 
 /* How much the value has risen in between one and two windows, or since the reading before. */
-uint64_t trend_rise(struct trend *trend, uint64_t value, uint64_t now_us, uint64_t window_us);
+uint64_t recent_rise(struct recent *recent, uint64_t value, uint64_t now_us, uint64_t window_us);
 /* Fills in how a MEMORY budget is growing. */
-void reader_note_growth(struct limits_reader *reader, struct slot *slot, struct trend *trend);
+void reader_note_growth(struct limits_reader *reader, struct entry *entry, struct recent *recent);
 /* Whether enough time has passed to spend that cost again. */
 bool pace_allows(const struct pace *pace, uint64_t now_us, bool changed);
 

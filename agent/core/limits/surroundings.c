@@ -2,7 +2,6 @@
  * Paths and uids are as the reading process sees them, so from the host they are the host's. */
 #include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/limits/budget.h"
 #include "core/limits/reader.h"
 
 #include <linux/capability.h>
@@ -73,7 +72,7 @@ static void find_cgroups(struct limits_reader *reader, const char *membership)
         hierarchy_folder(pids, pids->path, folder);
     reader->counts_at_limit = *folder && !reader->local_events &&
                               procfs_has(&reader->procfs, folder, "pids.events.local");
-    reader->refusals = (struct trend){0};
+    reader->refusals = (struct recent){0};
 }
 
 static bool has_suffix(const char *text, size_t length, const char *suffix)

@@ -1,6 +1,6 @@
 /* Any text in the files of /proc and of the cgroups, read as the limits of a process and judged.
  * In the input, a line of "--" separates one file's text from the next. */
-#include "core/diagnose/limit.h"
+#include "core/explain/limit_text.h"
 #include "core/limits/limits.h"
 #include "fuzz/fuzz.h"
 
@@ -53,7 +53,12 @@ static void judge(struct model *model, const void *body, bool at_failure)
     pb_event event = event_of(body, 1);
     model_apply(model, &event);
     struct limit_verdict verdict;
-    limit_judge(model, at_failure, 10, model->arena, &verdict);
+    limit_judge(model, at_failure, &verdict);
+    char buffer[4096];
+    struct text words = text_over(buffer, sizeof buffer);
+    limit_add_summary(&verdict, &words);
+    limit_add_rival(&verdict, &words);
+    limit_add_fix(&verdict, 10, &words);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* `export` on traces made by hand: sizes that no test JVM reaches, and where the output goes.
  * The suite `viewers` needs Chromium and promtool, and has a step of its own in scripts/test.sh. */
-#include "core/diagnose/metrics.h"
+#include "core/explain/metrics.h"
 #include "support/harness.h"
 #include "support/viewers.h"
 #include "unit/tools/sample.h"

@@ -1,0 +1,40 @@
+/* From a model to a diagnosis: its sites, the verdict on them, and that verdict in words. The agent
+ * and the tool share it. It needs no malloc: all that it returns lives in the scratch arena or the
+ * model, and is good until either changes. Strings are unescaped and never NULL. */
+#pragma once
+
+#include "core/verdict/verdict.h"
+
+/* One statement of the conclusion. An empty heading continues the one before. */
+struct finding {
+    const char *heading; /* "Limit", "Cause", "Culprit", "Thrown", "Fix" and so on */
+    const char *text;
+};
+
+#define MAX_FINDINGS 32
+
+struct diagnosis {
+    const struct model *model;
+    struct sites sites;
+    struct verdict verdict;
+
+    /* The conclusion in words, the same in the JVM's log and in every report. */
+    const char *headline;
+    struct finding findings[MAX_FINDINGS];
+    size_t finding_count;
+};
+
+/* `packages` holds the user's own package prefixes, separated by ':'; NULL takes those recorded in
+ * the trace. Returns NULL if the scratch arena is too small. */
+struct diagnosis *diagnose(const struct model *model, const char *packages, struct arena *scratch);
+/* The same for the present, even after a failure: for warnings and metrics. */
+struct diagnosis *diagnose_now(const struct model *model, const char *packages,
+                               struct arena *scratch);
+
+/* As in JSON: "pool-growth", "warm-up" and so on. */
+const char *cause_name(enum cause cause);
+const char *trend_name(enum trend trend);
+
+/* For the JVM's log: whole lines that start with "threadtrace: ", with names made visible. */
+void diagnosis_log_verdict(const struct diagnosis *diagnosis, struct text *out);
+void diagnosis_log_warning(const struct diagnosis *diagnosis, struct text *out);

@@ -1,0 +1,168 @@
+/* Places threads whose creation was not seen: with a site that is making more of their sort, or
+ * else in a site of their own, by the pattern of their names. */
+#include "core/sites/internal.h"
+
+#include <stdlib.h>
+
+#define MAX_SORTS 1024
+#define MIN_WITNESSES 2 /* threads that a site must have made and kept to be given older ones */
+
+struct sort {
+    struct pattern pattern;
+    uint32_t pool_max;
+    uint32_t java;
+};
+
+/* The threads of one sort. */
+struct name_group {
+    struct sort sort;
+    UT_hash_handle hh;
+    const struct thread *first;
+    bool several_pools;
+    bool cut;                  /* the pattern may be only the beginning of the true one */
+    struct name_group *longer; /* that true one */
+    const struct origin_facts *maker;
+    struct site *site;
+};
+
+static struct sort sort_of(const struct model *model, const struct thread *thread)
+{
+    struct sort sort;
+    memset(&sort, 0, sizeof sort); /* every byte is hashed */
+    struct pattern pattern = name_pattern(thread->is.name);
+    memcpy(sort.pattern.text, pattern.text, strlen(pattern.text));
+    sort.pool_max = model_role(model, thread->is.role)->pool_max;
+    sort.java = thread->is.kind == KIND(JAVA);
+    return sort;
+}
+
+static struct name_group *find(const struct sites *sites, const struct sort *sort)
+{
+    struct name_group *found;
+    HASH_FIND(hh, sites->name_groups, sort, sizeof *sort, found);
+    return found;
+}
+
+static bool gather(struct sites *sites, const struct thread *thread)
+{
+    struct arena *arena = sites->arena;
+    struct sort sort = sort_of(sites->model, thread);
+    struct name_group *group = find(sites, &sort);
+    if (!group && HASH_COUNT(sites->name_groups) == MAX_SORTS)
+        return true;
+    if (!group) {
+        group = arena_alloc(arena, sizeof *group);
+        if (!group)
+            return false;
+        *group = (struct name_group){.sort = sort, .first = thread};
+        HASH_ADD(hh, sites->name_groups, sort, sizeof sort, group);
+    }
+    group->several_pools |= thread->is.pool != group->first->is.pool;
+    group->cut |= name_may_be_cut(&thread->is);
+    return group->hh.tbl;
+}
+
+static int compare_patterns(const struct name_group *one, const struct name_group *other)
+{
+    return strcmp(other->sort.pattern.text, one->sort.pattern.text);
+}
+
+/* As numbers grow, the kernel's 15 bytes hold less of "pool-*-thread-*". In falling order, a
+ * pattern directly follows a longer one that begins with it. */
+static void join_cut_patterns(struct sites *sites)
+{
+    HASH_SORT(sites->name_groups, compare_patterns);
+    for (struct name_group *each = sites->name_groups; each; each = each->hh.next) {
+        struct name_group *before = each->hh.prev;
+        const char *pattern = each->sort.pattern.text;
+        if (each->cut && before && !strncmp(before->sort.pattern.text, pattern, strlen(pattern)))
+            each->longer = before;
+    }
+}
+
+/* Workers of one old pool are not the doing of a site that makes many, nor the reverse. */
+static void offer(struct name_group *group, const struct origin_facts *facts)
+{
+    if (!group || (group->maker && group->maker->staying >= facts->staying))
+        return;
+    bool pooled = group->first->is.pool || group->several_pools;
+    if (!pooled || (group->several_pools && facts->pools > 1))
+        group->maker = facts;
+}
+
+static void find_makers(struct sites *sites)
+{
+    const struct model *model = sites->model;
+    for (uint32_t id = 1; id < model->origin_end; id++) {
+        const struct origin_facts *facts = &sites->origins[id];
+        if (facts->staying < MIN_WITNESSES || !origin_has_stacks(model->origins[id]) ||
+            model->origins[id]->is.kind != KIND(JAVA))
+            continue;
+        struct sort sort = sort_of(model, facts->newest);
+        offer(find(sites, &sort), facts);
+        sort.pool_max = 0;
+        offer(find(sites, &sort), facts);
+    }
+}
+
+static struct site *site_for(struct sites *sites, const struct name_group *group)
+{
+    if (group->longer)
+        return group->longer->site;
+    if (group->maker)
+        return group->maker->site;
+    if (name_is_jdk_service(group->first->is.name))
+        return site_of_kind(sites, KIND(VM));
+    const struct sort *sort = &group->sort;
+    char buffer[sizeof sort->pattern + 64];
+    struct text label = text_over(buffer, sizeof buffer);
+    text_add(&label, "threads named \"%s\"", sort->pattern.text);
+    if (sort->pool_max == INT32_MAX)
+        text_add(&label, " (no bound)");
+    else if (sort->pool_max)
+        text_add(&label, " (%u a pool)", sort->pool_max);
+    return site_labelled(sites, buffer, group->first->is.kind);
+}
+
+bool group_by_name(struct sites *sites)
+{
+    const struct model *model = sites->model;
+    model_for_each_thread (model, thread) {
+        bool unseen = !origin_has_stacks(model_origin(model, thread->is.origin));
+        if (unseen && is_live(sites, thread) && !kind_is_jvm(thread->is.kind) &&
+            !gather(sites, thread))
+            return false;
+    }
+    join_cut_patterns(sites);
+    find_makers(sites);
+    for (struct name_group *each = sites->name_groups; each; each = each->hh.next) {
+        each->site = site_for(sites, each);
+        if (!each->site)
+            return false;
+    }
+    return true;
+}
+
+static struct site *site_by_name(const struct sites *sites, const struct thread *thread)
+{
+    const struct pool *pool = pool_of(sites, thread);
+    if (pool && pool->origin)
+        return sites->origins[pool->origin].site;
+    struct sort sort = sort_of(sites->model, thread);
+    const struct name_group *group = find(sites, &sort);
+    return group ? group->site : NULL;
+}
+
+struct site *site_of_thread(const struct sites *sites, const struct thread *thread)
+{
+    const struct origin *origin = model_origin(sites->model, thread->is.origin);
+    struct site *own = sites->origins[origin->is.id].site;
+    if (origin_has_stacks(origin) && !kind_is_jvm(origin->is.kind))
+        return own;
+    struct site *site = NULL;
+    if (kind_is_jvm(thread->is.kind))
+        site = site_find_kind(sites, thread->is.kind);
+    else if (!origin_has_stacks(origin))
+        site = site_by_name(sites, thread);
+    return site ? site : own;
+}

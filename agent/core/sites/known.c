@@ -1,0 +1,84 @@
+#include "core/sites/known.h"
+
+const char jdk_packages[] = "java. javax. jdk. sun. com.sun.";
+
+/* It need not be complete: a frame beside `main` outranks any other. */
+const char library_packages[] =
+    "akka. cats. ch.qos. clojure. co.elastic. com.amazonaws. com.azure. com.codahale. "
+    "com.datadog. com.datastax. com.fasterxml. com.github.benmanes. com.google. com.hazelcast. "
+    "com.ibm.ws. com.jcraft. com.lmax. com.mchange. com.microsoft. com.mongodb. com.mysql. "
+    "com.netflix. com.newrelic. com.ning. com.rabbitmq. com.squareup. com.twitter. com.typesafe. "
+    "com.zaxxer. datadog. feign. groovy. io.dropwizard. io.grpc. io.helidon. io.ktor. io.lettuce. "
+    "io.micrometer. io.micronaut. io.netty. io.opentelemetry. io.prometheus. io.quarkus. "
+    "io.reactivex. io.smallrye. io.undertow. io.vertx. jakarta. junit. kotlin. kotlinx. net.sf. "
+    "okhttp3. okio. oracle. org.apache. org.aspectj. org.asynchttpclient. org.codehaus. "
+    "org.eclipse. org.ehcache. org.elasticsearch. org.glassfish. org.gradle. org.h2. "
+    "org.hibernate. org.infinispan. org.jboss. org.jgroups. org.jruby. org.junit. org.mariadb. "
+    "org.opensearch. org.postgresql. org.quartz. org.redisson. org.slf4j. org.springframework. "
+    "org.testng. org.wildfly. org.xnio. play. reactor. redis.clients. retrofit2. rx. scala. "
+    "software.amazon. weblogic. zio.";
+
+/* Tomcat compiles an application's pages into this package. */
+const char page_packages[] = "org.apache.jsp.";
+
+/* Under these, it takes a third name to tell one owner from another. */
+const char shared_domains[] =
+    "com.github. io.github. com.gitlab. au.com. br.com. cn.com. jp.co. nz.co. uk.co. uk.ac. "
+    "uk.gov. za.co.";
+
+const char plumbing_packages[] =
+    "java.lang. java.util. java.security. jdk.internal.vm. jdk.internal.misc. "
+    "jdk.internal.reflect. sun.misc. sun.reflect.";
+const char plumbing_marks[] = ".concurrent. .threads. .thread. Executor ThreadPool ThreadFactory";
+
+const char runtime_libraries[] =
+    "libc.so libc- libpthread libstdc++ libc++ libglib- libboost_thread";
+
+const char *const default_name_patterns[] = {
+    "", "Thread-*", "Timer-*", "pool-*-thread-*", "ForkJoinPool-*-worker-*", NULL};
+const char *const numbered_pool_names[] = {"pool-", "Timer-", "ForkJoinPool-", NULL};
+const char *const jdk_service_names[] = {"Common-Cleaner", "Finalizer", "Reference Handler",
+                                         "Reference Handl", NULL};
+
+static const struct {
+    const char *class_part, *method;
+    enum sign sign;
+} signs[] = {
+    {"ThreadPoolExecutor", "getTask", SIGN_IDLE},
+    {"ThreadPoolExecutor", "runWorker", SIGN_TASK},
+    {"ForkJoinPool", "awaitWork", SIGN_IDLE},
+    {"ForkJoinTask", "doExec", SIGN_TASK},
+    {"QueuedThreadPool", "idleJobPoll", SIGN_IDLE},
+    {"EventExecutor", "takeTask", SIGN_IDLE},
+    {"sun.nio.ch.SelectorImpl", "select", SIGN_IDLE},
+    {"netty.channel.epoll.Native", "epollWait", SIGN_IDLE},
+    {"Queue", "take", SIGN_QUEUE},
+    {"Queue", "poll", SIGN_QUEUE},
+    {"Deque", "take", SIGN_QUEUE},
+};
+
+enum sign sign_of(const struct model *model, uint32_t id)
+{
+    const pb_frame *frame = model_frame(model, id);
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (!strcmp(model_text(model, frame->method), signs[i].method) &&
+            strstr(model_text(model, frame->class_name), signs[i].class_part))
+            return signs[i].sign;
+    return SIGN_NONE;
+}
+
+bool starts_with_any(const char *text, const char *list)
+{
+    for (size_t bytes; (bytes = strcspn(list, " ")); list += bytes + (list[bytes] == ' '))
+        if (*list == *text && !strncmp(text, list, bytes))
+            return true;
+    return false;
+}
+
+bool contains_any(const char *text, const char *list)
+{
+    for (size_t bytes; (bytes = strcspn(list, " ")); list += bytes + (list[bytes] == ' '))
+        if (memmem(text, strlen(text), list, bytes))
+            return true;
+    return false;
+}

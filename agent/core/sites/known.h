@@ -1,0 +1,24 @@
+/* Every name of a library, a pool or an idle frame that the diagnosis knows. */
+#pragma once
+
+#include "core/model/model.h"
+
+/* Spaces separate the names in these lists. */
+extern const char jdk_packages[], library_packages[], page_packages[], shared_domains[];
+extern const char plumbing_packages[], plumbing_marks[], runtime_libraries[];
+bool starts_with_any(const char *text, const char *list);
+bool contains_any(const char *text, const char *list);
+
+/* These end in NULL. */
+extern const char *const default_name_patterns[], *const numbered_pool_names[],
+                                                      *const jdk_service_names[];
+
+/* What a frame says of a thread that is in it. */
+enum sign {
+    SIGN_NONE,
+    SIGN_IDLE,
+    SIGN_QUEUE, /* idle, unless a pool's task is doing the waiting */
+    SIGN_TASK,
+};
+
+enum sign sign_of(const struct model *model, uint32_t id);

@@ -1,0 +1,92 @@
+#include "core/sites/names.h"
+
+#include "core/limits/tasks.h"
+#include "core/sites/known.h"
+
+#include <stdlib.h>
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
+static bool is_word_byte(char byte)
+{
+    return byte && strchr(DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", byte);
+}
+
+/* The length of the number, hash, address or UUID at `at`, or 0. */
+static size_t identifier_length(const char *at, bool starts_word)
+{
+    size_t length = starts_word ? strspn(at, HEX_DIGITS) : 0;
+    if (length == 8 && at[8] == '-' && strspn(at, HEX_DIGITS "-") >= 36)
+        return 36;
+    if (length >= 5 && !is_word_byte(at[length]) && (length >= 8 || strcspn(at, DIGITS) < length))
+        return length;
+    length = strspn(at, DIGITS);
+    while (length && at[length] == '.' && strspn(at + length + 1, DIGITS))
+        length += 1 + strspn(at + length + 1, DIGITS);
+    return length;
+}
+
+struct pattern name_pattern(const char *name)
+{
+    struct pattern pattern;
+    size_t length = 0;
+    for (const char *at = name; *at && length < sizeof pattern.text - 1;) {
+        size_t skipped = identifier_length(at, at == name || !is_word_byte(at[-1]));
+        pattern.text[length++] = (char)(skipped ? '*' : *at);
+        at += skipped ? skipped : 1;
+    }
+    pattern.text[length] = '\0';
+    utf8_repair(pattern.text);
+    return pattern;
+}
+
+static bool is_any_of(const char *text, const char *const *list)
+{
+    while (*list && strcmp(text, *list) != 0)
+        list++;
+    return *list;
+}
+
+bool pattern_is_default(const char *pattern)
+{
+    return is_any_of(pattern, default_name_patterns);
+}
+
+bool name_is_jdk_service(const char *name)
+{
+    return is_any_of(name, jdk_service_names);
+}
+
+static size_t stem_length(const char *name)
+{
+    size_t length = strlen(name);
+    while (length && strchr(DIGITS, name[length - 1]))
+        length--;
+    return length;
+}
+
+bool names_span(const char *first, const char *last, uint64_t count)
+{
+    size_t stem = stem_length(first);
+    return stem == stem_length(last) && !strncmp(first, last, stem) &&
+           strtoull(last + stem, NULL, 10) - strtoull(first + stem, NULL, 10) + 1 >= count;
+}
+
+bool name_may_be_cut(const pb_thread *thread)
+{
+    return !thread->java_id && strlen(thread->name) == TASK_NAME_BYTES - 1;
+}
+
+uint64_t thread_pool(const pb_thread *thread)
+{
+    if (thread->pool || thread->java_id || !(thread->flags & THREAD_FOUND))
+        return thread->pool;
+    for (size_t i = 0; numbered_pool_names[i]; i++) {
+        size_t length = strlen(numbered_pool_names[i]);
+        if (!strncmp(thread->name, numbered_pool_names[i], length) &&
+            strspn(thread->name + length, DIGITS))
+            return (uint64_t)(i + 1) << 60 | strtoull(thread->name + length, NULL, 10);
+    }
+    return 0;
+}

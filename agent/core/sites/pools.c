@@ -1,0 +1,102 @@
+/* Tells many pools of one worker from one pool of many. */
+#include "core/sites/internal.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A bound this high protects nothing; nor does a lower one far above what could be had. */
+#define USELESS_BOUND 10000
+#define HIGH_BOUND 1024
+#define HIGH_BOUND_TIMES 4
+
+static int compare_pools(const void *left, const void *right)
+{
+    const struct pool *one = left;
+    const struct pool *other = right;
+    return (one->id > other->id) - (one->id < other->id);
+}
+
+static void merge_workers(struct sites *sites, size_t workers)
+{
+    struct pool *pools = sites->pools;
+    qsort(pools, workers, sizeof *pools, compare_pools);
+    size_t count = 0;
+    for (size_t i = 0; i < workers; i++) {
+        if (!count || pools[count - 1].id != pools[i].id) {
+            pools[count++] = pools[i];
+            continue;
+        }
+        pools[count - 1].workers++;
+        if (pools[i].origin > pools[count - 1].origin)
+            pools[count - 1].origin = pools[i].origin;
+    }
+    sites->pool_count = count;
+}
+
+bool pools_list(struct sites *sites)
+{
+    const struct model *model = sites->model;
+    size_t workers = 0;
+    model_for_each_thread (model, thread)
+        workers += is_live(sites, thread) && thread_pool(&thread->is);
+    sites->pools = arena_alloc(sites->arena, workers * sizeof(struct pool));
+    if (!sites->pools)
+        return false;
+    struct pool *next = sites->pools;
+    model_for_each_thread (model, thread) {
+        uint64_t id = is_live(sites, thread) ? thread_pool(&thread->is) : 0;
+        bool seen = origin_has_stacks(model_origin(model, thread->is.origin));
+        if (id)
+            *next++ = (struct pool){id, 1, seen ? (uint16_t)thread->is.origin : 0, 0};
+    }
+    merge_workers(sites, workers);
+    for (size_t i = 0; i < sites->pool_count; i++)
+        sites->origins[sites->pools[i].origin].pools++;
+    return true;
+}
+
+struct pool *pool_of(const struct sites *sites, const struct thread *thread)
+{
+    struct pool wanted = {.id = thread_pool(&thread->is)};
+    return bsearch(&wanted, sites->pools, sites->pool_count, sizeof wanted, compare_pools);
+}
+
+static bool bound_is_useless(uint64_t bound, uint64_t workers)
+{
+    return bound >= USELESS_BOUND || (bound > HIGH_BOUND && bound / HIGH_BOUND_TIMES > workers);
+}
+
+bool pool_is_unbounded(const struct site *site)
+{
+    return bound_is_useless(site->pool_max, site->largest_pool);
+}
+
+/* `serial` is this site's alone, and not 0. */
+void pools_count(const struct sites *sites, struct site *site, uint16_t serial)
+{
+
+    const struct pool *largest = NULL;
+    for (size_t i = 0; i < site->live; i++) {
+        struct pool *pool = pool_of(sites, site->threads[i]);
+        if (!pool)
+            continue;
+        const pb_role *role = model_role(sites->model, site->threads[i]->is.role);
+        if (!pool->counted_by && !bound_is_useless(role->pool_max, pool->workers))
+            site->unfilled += (uint32_t)saturating_sub(role->pool_max, pool->workers);
+        site->pools += pool->counted_by != serial;
+        pool->counted_by = serial;
+        if (pool->workers > site->largest_pool) {
+            largest = pool;
+            site->in_largest_pool = 0;
+            site->largest_pool = pool->workers;
+            site->pool_class = model_text(sites->model, role->pool_class);
+            site->pool_max = role->pool_max;
+        }
+        site->in_pools++;
+        site->in_largest_pool += pool == largest;
+    }
+    for (uint32_t next = site->first_origin; next; next = sites->origins[next - 1].next_origin)
+        site->pools_of_one_origin = MAX(site->pools_of_one_origin, sites->origins[next - 1].pools);
+    if (site->by_name * 2 > site->live)
+        site->pools_of_one_origin = site->pools;
+}
