@@ -1,8 +1,8 @@
 #include "record/intake.h"
 
 #include "core/model/kinds.h"
-#include "record/origins.h"
 #include "record/symbols.h"
+#include "record/tickets.h"
 
 /* A kernel task outlives its last record, but not by this long. */
 #define LINGER_US 2000000
@@ -35,13 +35,30 @@ static const struct recent_end *recent_end(const struct intake *intake, uint32_t
                                                                                         : NULL;
 }
 
+/* The id that a probe's ticket stands for, or 0 if a sweep has given it up meanwhile. */
+static uint32_t resolve(struct intake *intake, enum id_table table, uint32_t ticket)
+{
+    if (tickets_use(table, ticket))
+        return ticket_id(ticket);
+    intake->unnamed += ticket != 0;
+    return 0;
+}
+
 static uint32_t origin_of(struct intake *intake, const struct creation *creation,
                           uint32_t parent_tid)
 {
     const struct thread *parent = model_thread(intake->journal->model, parent_tid);
     const struct recent_end *end = parent ? NULL : recent_end(intake, parent_tid);
-    uint32_t parent_origin = parent ? parent->is.origin : end ? end->origin : 0;
-    uint32_t id = origins_intern(&intake->origins, intake->journal, creation, parent_origin);
+    pb_origin origin = PB_INIT(ORIGIN);
+    origin.kind = (Threadtrace__Kind)creation->kind;
+    origin.routine = resolve(intake, ID_FRAME, creation->routine);
+    origin.native_stack = resolve(intake, ID_STACK, creation->native_stack);
+    origin.java_stack = resolve(intake, ID_STACK, creation->java_stack);
+    origin.built_stack = resolve(intake, ID_STACK, creation->built_stack);
+    /* The parent's line would be blamed in place of a Java stack that was lost. */
+    if (origin.java_stack || (!creation->java_stack && origin.kind != KIND(JAVA)))
+        origin.parent = parent ? parent->is.origin : end ? end->origin : 0;
+    uint32_t id = origins_intern(&intake->origins, intake->journal, origin);
     intake->unnamed += !id;
     return id;
 }
@@ -153,7 +170,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
     struct step *step = begin_step(intake, STEP(BIND), time_us, is->tid);
     step->java_id = java_id;
     step->java_thread = record->java_thread;
-    step->role = record->role;
+    step->role = resolve(intake, ID_ROLE, record->role);
     step->pool = record->pool;
     step->name = record->name;
     journal_step(intake->journal, step);
@@ -214,7 +231,7 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
     } else if (type == RECORD_ACTIVITY) {
         struct step *step = begin_step(intake, STEP(ACTIVITY), time_us, tid);
         step->state = ((const struct record_activity *)record)->state;
-        step->stack = ((const struct record_activity *)record)->stack;
+        step->stack = resolve(intake, ID_STACK, ((const struct record_activity *)record)->stack);
         step->tasks = ((const struct record_activity *)record)->tasks;
         journal_step(intake->journal, step);
     } else if (thread->is.kind != KIND(JAVA)) {
@@ -222,12 +239,30 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
     }
 }
 
+static void resolve_reference(void *intake, enum id_table table, uint32_t *ticket)
+{
+    *ticket = resolve(intake, table, *ticket);
+}
+
+/* A definition is recorded whole or not at all. Its next look-up then defines it again. */
+static void take_definition(struct intake *intake, void *definition)
+{
+    uint32_t *id;
+    enum id_table table = definition_table(definition, &id);
+    uint32_t ticket = *id;
+    uint64_t unnamed_before = intake->unnamed;
+    *id = resolve(intake, table, ticket);
+    references_each(definition, resolve_reference, intake);
+    if (intake->unnamed != unnamed_before || !journal_define(intake->journal, definition))
+        tickets_release(table, ticket);
+}
+
 static void take_native_frame(struct intake *intake, const struct record_native_frame *record)
 {
     struct journal *journal = intake->journal;
     if (!record->symbol) {
         spares_release(&journal->spares);
-        symbols_name_ahead(intake->ring, model_text(journal->model, record->library),
+        symbols_name_ahead(intake->ring, model_text(journal->model, ticket_id(record->library)),
                            journal->scratch);
     }
     pb_frame frame = PB_INIT(FRAME);
@@ -236,15 +271,18 @@ static void take_native_frame(struct intake *intake, const struct record_native_
     frame.build_id = record->build_id;
     frame.offset = record->offset;
     frame.symbol = (char *)record->symbol;
-    journal_event(journal, &frame, 0);
+    take_definition(intake, &frame);
 }
 
-static void take_event(struct journal *journal, const uint8_t *packed, size_t bytes)
+static void take_event(struct intake *intake, const uint8_t *packed, size_t bytes)
 {
+    struct journal *journal = intake->journal;
     pb_event *event = threadtrace__event__unpack(arena_protobuf(journal->scratch), bytes, packed);
-    if (event)
-        journal_event(journal, event->steps, /* the bodies share one pointer */
-                      event->body_case == EVENT(NOTE) ? journal_now_us(journal) : 0);
+    void *body = event ? event->steps : NULL; /* the bodies share one pointer */
+    if (definition_table(body, &(uint32_t *){NULL}) != ID_TABLES)
+        take_definition(intake, body);
+    else if (body)
+        journal_event(journal, body, event->body_case == EVENT(NOTE) ? journal_now_us(journal) : 0);
     arena_free_message(journal->scratch, event);
 }
 
@@ -252,7 +290,7 @@ static void take(void *context, uint8_t type, void *record, size_t bytes)
 {
     struct intake *intake = context;
     if (type == RECORD_EVENT) {
-        take_event(intake->journal, record, bytes);
+        take_event(intake, record, bytes);
         return;
     }
     if (type == RECORD_NATIVE_FRAME) {

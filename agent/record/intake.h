@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/journal.h"
+#include "record/origins.h"
 #include "record/ring.h"
 
 #define RECENT_ENDS 1024
@@ -11,7 +11,7 @@
 struct intake {
     struct journal *journal;
     struct ring *ring;
-    uint64_t unnamed; /* origins that did not fit */
+    uint64_t unnamed; /* what did not fit in a table here, and stale tickets */
     uint32_t starts;
     bool native_started; /* set when a thread starts whose name is still to be read */
     /* These two wait for the writer to gather evidence. A time of 0 means there is none. */
@@ -20,13 +20,13 @@ struct intake {
 
     /* The rest is the intake's own. */
     struct step step;
-    struct map origins;
     struct map tids_by_java_id;
     struct map joined_early[2]; /* the newer, and the older */
     struct recent_end {
         uint32_t tid, origin;
         uint64_t time_us;
     } recent_ends[RECENT_ENDS];
+    struct origins origins;
 };
 
 /* Forgets the last run's threads. */

@@ -1,4 +1,3 @@
-#define ZSTD_STATIC_LINKING_ONLY /* for a context that never allocates */
 #include "record/journal.h"
 
 #include "record/log.h"
@@ -9,26 +8,9 @@
 
 #define MODEL_BYTES (48U << 20)
 #define SCRATCH_BYTES (16U << 20)
-#define ZSTD_BYTES (2U << 20)
-#define FULL_FRAME_BYTES (32U << 10)
 #define RETRY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
 #define NOT_OPENED (-ENOTCONN)
-
-bool journal_reserve(struct journal *journal)
-{
-    journal->model = model_create(MODEL_BYTES);
-    journal->scratch = arena_create(SCRATCH_BYTES);
-    void *workspace = pages_reserve(ZSTD_BYTES);
-    journal->zstd = workspace ? ZSTD_initStaticCCtx(workspace, ZSTD_BYTES) : NULL;
-    if (!journal->model || !journal->scratch || !journal->zstd)
-        return false;
-    /* The next level up saves a tenth of the bytes for half as much time again. */
-    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_compressionLevel, -1);
-    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_hashLog, 10);
-    ZSTD_CCtx_setParameter(journal->zstd, ZSTD_c_checksumFlag, 1);
-    return true;
-}
 
 void journal_open(struct journal *journal, const struct options *options, pb_process *process)
 {
@@ -84,59 +66,29 @@ static void fail(struct journal *journal, int fault)
                 journal->file.path, explain(fault));
 }
 
-static void write_frame(struct journal *journal)
+static void write_frame(void *context, const void *frame, size_t bytes, size_t events)
 {
-    if (journal->frame_bytes && !journal->fault) {
-        size_t bytes =
-            ZSTD_compress2(journal->zstd, journal->compressed, sizeof journal->compressed,
-                           journal->frame, journal->frame_bytes);
-        int error = ZSTD_isError(bytes)
-                        ? -ENOMEM
-                        : trace_file_write(&journal->file, journal->compressed, bytes);
+    struct journal *journal = context;
+    if (!journal->fault) {
+        int error = frame ? trace_file_write(&journal->file, frame, bytes) : -ENOMEM;
         if (error)
             fail(journal, error);
     }
     if (!journal->in_checkpoint)
-        *(journal->fault ? &journal->unwritten : &journal->segment_events) += journal->frame_events;
-    journal->frame_bytes = journal->frame_events = 0;
+        *(journal->fault ? &journal->unwritten : &journal->segment_events) += events;
 }
 
-static void add_to_frame(void *context, const pb_event *event)
+bool journal_reserve(struct journal *journal)
 {
-    struct journal *journal = context;
-    size_t events = event->body_case == EVENT(STEPS) ? event->steps->type.len : 1;
-    pb_trace trace = PB_INIT(TRACE);
-    trace.n_event = 1;
-    trace.event = (pb_event **)&event;
-    /* A Steps event is at most a third of a frame, and measuring one costs as much as packing. */
-    bool fits = event->body_case == EVENT(STEPS) ||
-                threadtrace__trace__get_packed_size(&trace) <= FRAME_MAX_BYTES - FULL_FRAME_BYTES;
-    if (journal->fault || !fits) {
-        /* A checkpoint restores a definition or a sample in full. */
-        if (!journal->in_checkpoint &&
-            (event->body_case == EVENT(STEPS) || event->body_case == EVENT(FAILURE)))
-            journal->unwritten += events;
-        return;
-    }
-    journal->frame_bytes += threadtrace__trace__pack(&trace, journal->frame + journal->frame_bytes);
-    journal->frame_events += events;
-    if (journal->frame_bytes >= FULL_FRAME_BYTES)
-        write_frame(journal);
-}
-
-static void close_steps(struct journal *journal)
-{
-    if (!journal->steps.count)
-        return;
-    pb_steps steps = steps_take(&journal->steps);
-    pb_event event = event_of(&steps, 0);
-    add_to_frame(journal, &event);
+    journal->model = model_create(MODEL_BYTES);
+    journal->scratch = arena_create(SCRATCH_BYTES);
+    return journal->model && journal->scratch &&
+           encoder_reserve(&journal->encoder, write_frame, journal);
 }
 
 void journal_flush(struct journal *journal)
 {
-    close_steps(journal);
-    write_frame(journal);
+    encoder_flush(&journal->encoder);
 }
 
 static void write_checkpoint(struct journal *journal)
@@ -145,8 +97,8 @@ static void write_checkpoint(struct journal *journal)
     journal->fault = 0;
     journal->in_checkpoint = true;
     journal->model->loss.unwritten = journal->unwritten;
-    model_checkpoint(journal->model, add_to_frame, journal);
-    write_frame(journal);
+    model_checkpoint(journal->model, encoder_event, &journal->encoder);
+    journal_flush(journal);
     journal->in_checkpoint = false;
     if (journal->fault)
         return;
@@ -234,17 +186,32 @@ void journal_step(struct journal *journal, const struct step *step)
 {
     rotate_if_full(journal);
     model_step(journal->model, step);
-    if (!steps_add(&journal->steps, step))
-        close_steps(journal);
+    encoder_step(&journal->encoder, step);
+}
+
+static pb_event apply(struct journal *journal, const void *body, uint64_t time_us)
+{
+    rotate_if_full(journal);
+    pb_event event = event_of(body, time_us);
+    model_apply(journal->model, &event);
+    return event;
+}
+
+bool journal_define(struct journal *journal, const void *definition)
+{
+    pb_event event = apply(journal, definition, 0);
+    uint32_t *id;
+    enum id_table table = definition_table(definition, &id);
+    if (!model_definition(journal->model, table, *id))
+        return false;
+    encoder_event(&journal->encoder, &event);
+    return true;
 }
 
 void journal_event(struct journal *journal, const void *body, uint64_t time_us)
 {
-    rotate_if_full(journal);
-    close_steps(journal);
-    pb_event event = event_of(body, time_us);
-    model_apply(journal->model, &event);
-    add_to_frame(journal, &event);
+    pb_event event = apply(journal, body, time_us);
+    encoder_event(&journal->encoder, &event);
     if (event.body_case == EVENT(FAILURE))
         trace_file_mark_failed(&journal->file);
 }

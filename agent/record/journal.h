@@ -4,30 +4,26 @@
 
 #include "core/base/saturating.h"
 #include "core/model/model.h"
+#include "record/encoder.h"
 #include "record/file/spares.h"
 #include "record/file/trace_file.h"
 #include "record/records.h"
-
-#include <zstd.h>
 
 struct journal {
     struct model *model;
     struct arena *scratch; /* emptied before each of the writer's turns */
     struct spares spares;
     uint64_t start_ns;
-    uint64_t unwritten; /* events that the file did not take, or that were deleted with it */
-    int fault;          /* why events are not being written: a negative errno, or 0 */
+    uint64_t
+        unwritten; /* steps and failures that the file did not take, or that were deleted with it */
+    int fault;     /* why events are not being written: a negative errno, or 0 */
 
     /* The rest is the journal's own. */
     uint64_t retry_ns, complained_ns;
     uint64_t rotate_at_bytes, segment_events;
     bool in_checkpoint, told_of_other_path;
-    ZSTD_CCtx *zstd;
     struct trace_file file;
-    size_t frame_bytes, frame_events;
-    struct steps_builder steps;
-    uint8_t frame[FRAME_MAX_BYTES];
-    uint8_t compressed[ZSTD_COMPRESSBOUND(FRAME_MAX_BYTES)];
+    struct encoder encoder;
 };
 
 /* For a zeroed journal; false if there is no memory. */
@@ -42,6 +38,8 @@ void journal_tend(struct journal *journal, bool insist);
 
 void journal_step(struct journal *journal, const struct step *step);
 void journal_event(struct journal *journal, const void *body, uint64_t time_us);
+/* False, with nothing written, if the model has no room for the definition. */
+bool journal_define(struct journal *journal, const void *definition);
 void journal_note(struct journal *journal, const char *text);
 void journal_flush(struct journal *journal);
 

@@ -3,54 +3,70 @@
 /* Each worker that replaces another would otherwise make a longer line of parents. */
 #define MAX_ANCESTORS 6
 
-static uint64_t key_of(const struct creation *creation, uint32_t parent)
+static uint64_t key_of(const pb_origin *origin)
 {
-    const uint32_t ids[] = {creation->routine,    creation->kind,        creation->native_stack,
-                            creation->java_stack, creation->built_stack, parent};
+    const uint32_t ids[] = {origin->routine,    origin->kind,        origin->native_stack,
+                            origin->java_stack, origin->built_stack, origin->parent};
     return XXH3_64bits(ids, sizeof ids);
 }
 
 /* The parent to record, with any cycle cut out. */
-static uint32_t bounded_parent(const struct model *model, const struct creation *creation,
-                               uint32_t parent)
+static uint32_t bounded_parent(const struct model *model, const pb_origin *child)
 {
     int ancestors = 0;
-    for (uint32_t id = parent; id; ancestors++) {
+    for (uint32_t id = child->parent; id; ancestors++) {
         const pb_origin *origin = &model_origin(model, id)->is;
-        if (origin->java_stack == creation->java_stack &&
-            origin->built_stack == creation->built_stack &&
-            origin->native_stack == creation->native_stack && origin->routine == creation->routine)
+        if (origin->java_stack == child->java_stack && origin->built_stack == child->built_stack &&
+            origin->native_stack == child->native_stack && origin->routine == child->routine)
             return origin->parent;
         id = origin->parent;
     }
-    return ancestors < MAX_ANCESTORS ? parent : model_origin(model, parent)->is.parent;
+    return ancestors < MAX_ANCESTORS ? child->parent
+                                     : model_origin(model, child->parent)->is.parent;
 }
 
-uint32_t origins_intern(struct map *origins, struct journal *journal,
-                        const struct creation *creation, uint32_t parent)
+/* The lowest free id above the parent's, or else 0. */
+static uint32_t free_id(const struct model *model, uint32_t parent)
 {
-    struct model *model = journal->model;
-    parent = bounded_parent(model, creation, parent);
-    uint32_t id = (uint32_t)map_get(origins, key_of(creation, parent));
-    /* As the table fills, a stack is worth more than who its parent was. */
-    if (!id && model->origin_end > MAX_ORIGINS / 2) {
-        parent = 0;
-        id = (uint32_t)map_get(origins, key_of(creation, parent));
-    }
-    if (id)
-        return id;
-    id = model->origin_end;
-    if (id == MAX_ORIGINS || !map_set(origins, model->arena, key_of(creation, parent), id))
-        return 0;
+    uint32_t id = parent + 1;
+    while (id < MAX_ORIGINS && model->origins[id])
+        id++;
+    return id % MAX_ORIGINS;
+}
 
-    pb_origin origin = PB_INIT(ORIGIN);
-    origin.id = id;
-    origin.native_stack = creation->native_stack;
-    origin.java_stack = creation->java_stack;
-    origin.built_stack = creation->built_stack;
-    origin.routine = creation->routine;
-    origin.parent = parent;
-    origin.kind = (Threadtrace__Kind)creation->kind;
-    journal_event(journal, &origin, 0);
+static uint32_t find_or_define(struct origins *origins, struct journal *journal, pb_origin *origin)
+{
+    uint64_t key = key_of(origin);
+    uint32_t id = (uint32_t)map_get(&origins->ids, key);
+    /* As the table fills, a stack is worth more than who its parent was. */
+    if (id || (origin->parent && origins->ids.count > MAX_ORIGINS / 4 * 3))
+        return id;
+    origin->id = free_id(journal->model, origin->parent);
+    if (origin->id && map_set(&origins->ids, journal->model->arena, key, origin->id) &&
+        journal_define(journal, origin))
+        return origin->id;
+    map_remove(&origins->ids, key);
+    return 0;
+}
+
+uint32_t origins_intern(struct origins *origins, struct journal *journal, pb_origin origin)
+{
+    origin.parent = bounded_parent(journal->model, &origin);
+    uint32_t id = find_or_define(origins, journal, &origin);
+    if (!id && origin.parent) {
+        origin.parent = 0;
+        id = find_or_define(origins, journal, &origin);
+    }
+    origins->used[id] = true;
     return id;
+}
+
+bool origins_sweep(struct origins *origins, const struct model *model, uint32_t id, bool needed)
+{
+    const struct origin *origin = model->origins[id];
+    bool stays = origin && (needed || origins->used[id]);
+    origins->used[id] = false;
+    if (origin && !stays)
+        map_remove(&origins->ids, key_of(&origin->is));
+    return stays;
 }

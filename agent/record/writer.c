@@ -3,6 +3,7 @@
 #include "core/limits/limits.h"
 #include "record/alerts.h"
 #include "record/census.h"
+#include "record/sweeper.h"
 
 /* Limits are sampled often while their use changes, and ever more rarely while it does not. */
 #define SHORTEST_SAMPLE_GAP_NS (100 * NS_PER_MS)
@@ -26,6 +27,7 @@ struct writer {
         bool metrics_stale;
     } schedule;
     struct alerts alerts;
+    struct sweeper sweeper;
     struct intake intake;
     struct journal journal;
 };
@@ -250,6 +252,9 @@ bool writer_turn(struct writer *writer)
     journal_tend(journal, false);
     bool drained = intake_drain(&writer->intake);
     do_what_is_due(writer);
+    if (drained && !journal->model->exit)
+        sweeper_run_if_due(&writer->sweeper, &writer->intake,
+                           writer->signals->unnamed + writer->intake.unnamed);
     record_losses(writer);
     journal_flush(journal);
     spares_take(&journal->spares);

@@ -1,14 +1,12 @@
 #include "stacks/memo.h"
 
-#include "core/format/schema.h"
+#include "stacks/intern.h"
 
 #include <stdatomic.h>
 
 #define MEMO_SETS 2048
 #define MEMO_WAYS 4
-#define ID_MASK 0xffffULL
-
-_Static_assert(MAX_STACKS <= ID_MASK + 1, "a stack's id fits in a memo");
+#define ID_MASK 0xffffffffULL
 
 /* From a hash to a stack's id, which takes the place of the hash's last bits. Halves of two
  * entries match no hash, so readers and writers need no order. It may forget. */
@@ -23,8 +21,9 @@ uint32_t memo_recall(XXH128_hash_t hash)
     for (size_t way = 0; way < MEMO_WAYS; way++) {
         uint64_t high = atomic_load_explicit(&set[way].high, memory_order_acquire);
         if ((high ^ hash.high64) <= ID_MASK &&
-            atomic_load_explicit(&set[way].low, memory_order_relaxed) == hash.low64)
-            return (uint32_t)(high & ID_MASK);
+            atomic_load_explicit(&set[way].low, memory_order_relaxed) == hash.low64 &&
+            intern_keep_stack((uint32_t)high))
+            return (uint32_t)high;
     }
     return 0;
 }
@@ -33,7 +32,7 @@ void memo_remember(XXH128_hash_t hash, uint32_t id)
 {
     struct memo *set = memos[hash.low64 % MEMO_SETS];
     size_t way = 0;
-    while (way < MEMO_WAYS && set[way].high)
+    while (way < MEMO_WAYS && set[way].high && set[way].low != hash.low64)
         way++;
     struct memo *memo = &set[way < MEMO_WAYS ? way : evictions++ % MEMO_WAYS];
     memo->low = hash.low64;

@@ -4,6 +4,6 @@
 
 #include "core/base/table.h"
 
-/* 0 if the hash is not known. */
+/* 0 if the hash is not known, or its id has gone stale. */
 uint32_t memo_recall(XXH128_hash_t hash);
 void memo_remember(XXH128_hash_t hash, uint32_t id);

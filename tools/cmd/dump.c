@@ -161,14 +161,15 @@ static void show_failure(struct dump *dump, const pb_failure *failure)
         origin_frames(dump->model, model_origin(dump->model, failure->origin), dump->frames);
 }
 
-/* The name of the event's body. NULL for one of a later version, and for definitions that are
- * shown where they are used. */
+/* The name of the event's body. NULL for one of a later version, for definitions that are
+ * shown where they are used, and for the sweeps that give them up. */
 static const char *name_of(const pb_event *event)
 {
     const ProtobufCFieldDescriptor *field =
         protobuf_c_message_descriptor_get_field(event->base.descriptor, event->body_case);
     bool hidden = event->body_case == EVENT(TEXT) || event->body_case == EVENT(FRAME) ||
-                  event->body_case == EVENT(STACK) || event->body_case == EVENT(ROLE);
+                  event->body_case == EVENT(STACK) || event->body_case == EVENT(ROLE) ||
+                  event->body_case == EVENT(SWEEP);
     return field && !hidden ? field->name : NULL;
 }
 

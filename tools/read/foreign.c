@@ -54,6 +54,6 @@ const char *foreign_describe_unknown(const uint8_t *head, size_t bytes)
         return "is a trace that was cut short before its first event";
     if (opens_with(head, bytes, ZSTD_MAGIC))
         return "is not a threadtrace trace: its zstd frames are damaged, too large, or hold other "
-               "data";
+               "data. If a trace was compressed again, run 'zstd -d' on it first";
     return "is not a threadtrace trace";
 }

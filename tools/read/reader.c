@@ -204,8 +204,6 @@ int reader_next(struct reader *reader, struct batch *batch, struct text *error)
 
 const struct label *reader_label(const struct reader *reader)
 {
-    const struct label blank = label_blank();
-    bool whole = reader->head_bytes >= sizeof blank &&
-                 !memcmp(reader->head, blank.opening, sizeof blank.opening);
-    return whole ? (const struct label *)reader->head : NULL;
+    const struct label *label = (const struct label *)reader->head;
+    return reader->head_bytes >= sizeof *label && label_version(label) ? label : NULL;
 }

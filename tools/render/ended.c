@@ -5,12 +5,19 @@
 #define EACH_ORIGIN 20
 #define ARENA_BYTES (8U << 20)
 
+bool ended_threads_fit(const struct ended_threads *ended, const struct model *model)
+{
+    return ended->run_id == model->process->run_id && ended->generation == model->generation;
+}
+
 static void keep_thread(void *context, const struct model *model, const struct thread *thread)
 {
     struct ended_threads *ended = context;
-    if (model->process->run_id != ended->run_id) {
+    if (!ended_threads_fit(ended, model)) {
         arena_reset(ended->arena);
-        *ended = (struct ended_threads){.run_id = model->process->run_id, .arena = ended->arena};
+        *ended = (struct ended_threads){.run_id = model->process->run_id,
+                                        .generation = model->generation,
+                                        .arena = ended->arena};
     }
     uint8_t *kept = &ended->kept[thread->is.origin];
     if (ended->count == ENDED_MAX || *kept == EACH_ORIGIN || thread->is.live_at_failure)

@@ -13,9 +13,12 @@ struct ended_threads {
     /* The rest is its own. */
     uint8_t kept[MAX_ORIGINS];
     uint64_t run_id;
+    uint32_t generation;
     struct arena *arena;
 };
 
 /* Sets the hooks that fill it. */
 struct ended_threads *ended_threads_watch(struct trace_hooks *hooks);
+/* False if they are of an earlier run, or a sweep may since have given their ids to others. */
+bool ended_threads_fit(const struct ended_threads *ended, const struct model *model);
 void ended_threads_free(struct ended_threads *ended);

@@ -138,7 +138,7 @@ static void add_live_threads(struct page *page, json_t *threads)
 static void add_ended_threads(struct page *page, json_t *threads, const struct ended_threads *ended)
 {
     const struct diagnosis *diagnosis = page->diagnosis;
-    page->room = ended->run_id == diagnosis->model->process->run_id ? ENDED_THREADS_BYTES : 0;
+    page->room = ended_threads_fit(ended, diagnosis->model) ? ENDED_THREADS_BYTES : 0;
     for (size_t i = 0; i < ended->count && page->room > 0; i++) {
         const struct thread *thread = ended->threads[i];
         const struct site *site = site_of_thread(&diagnosis->sites, thread);

@@ -44,9 +44,10 @@ static const char *cached(struct origin_cache *cache, const struct model *model,
 {
     const struct origin *origin = model_origin(model, id);
     char **rendered = &cache->rendered[origin->is.id];
+    if (cache->generation != model->generation || (!*rendered && cache->bytes > CACHE_MAX_BYTES))
+        origin_cache_clear(cache);
+    cache->generation = model->generation;
     if (!*rendered) {
-        if (cache->bytes > CACHE_MAX_BYTES)
-            origin_cache_clear(cache);
         *rendered = render(model, origin);
         cache->bytes += strlen(*rendered) + 1;
     }

@@ -8,6 +8,7 @@
 struct origin_cache {
     char *rendered[MAX_ORIGINS];
     size_t bytes;
+    uint32_t generation; /* the model's */
 };
 
 void origin_cache_clear(struct origin_cache *cache);

@@ -16,5 +16,7 @@ struct __attribute__((packed)) label {
 
 /* A label whose other fields are zero. */
 struct label label_blank(void);
-/* False if the file does not open with a label of this format version. */
+/* Its format version, or 0 if it is no label that this version knows. */
+unsigned label_version(const struct label *label);
+/* False if the file does not open with such a label. */
 bool label_read(int fd, struct label *label);

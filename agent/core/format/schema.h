@@ -4,7 +4,7 @@
 #include <threadtrace.pb-c.h>
 
 #define FORMAT_MAGIC "threadtrace"
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
 /* The most that one zstd frame holds once decompressed. */
 #define FRAME_MAX_BYTES (256U << 10)
@@ -28,6 +28,7 @@ typedef Threadtrace__Frame pb_frame;
 typedef Threadtrace__Stack pb_stack;
 typedef Threadtrace__Role pb_role;
 typedef Threadtrace__Origin pb_origin;
+typedef Threadtrace__Sweep pb_sweep;
 typedef Threadtrace__Totals pb_totals;
 typedef Threadtrace__Steps pb_steps;
 typedef Threadtrace__StackUse pb_stack_use;

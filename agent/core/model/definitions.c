@@ -5,7 +5,15 @@ static const pb_frame no_frame = PB_INIT(FRAME);
 static const pb_stack no_stack = PB_INIT(STACK);
 static const pb_role no_role = PB_INIT(ROLE);
 
-/* An id never changes its meaning within a run, so a repeat from a checkpoint is skipped. */
+void model_set_name(struct model *model, char **name, const char *value)
+{
+    if (*name != protobuf_c_empty_string)
+        arena_free(model->arena, *name);
+    char *copy = *value ? model_kept(model, arena_strdup(model->arena, value)) : NULL;
+    *name = copy ? copy : (char *)protobuf_c_empty_string;
+}
+
+/* An id keeps its meaning until a sweep gives it up, so a repeat from a checkpoint is skipped. */
 #define DEFINE(table, end, id, copy)                                                               \
     do {                                                                                           \
         if ((id) && (id) < COUNT_OF(model->table) && !model->table[id]) {                          \
@@ -60,6 +68,45 @@ void definitions_apply(struct model *model, const pb_event *event)
         DEFINE(roles, role_end, event->role->id, arena_copy_message(arena, event->role));
     else if (event->body_case == EVENT(ORIGIN))
         define_origin(model, event->origin);
+}
+
+uint32_t definitions_end(const struct model *model, enum id_table table)
+{
+    return (uint32_t[]){model->text_end, model->frame_end, model->stack_end, model->role_end,
+                        model->origin_end}[table];
+}
+
+const void *model_definition(const struct model *model, enum id_table table, uint32_t id)
+{
+    if (id >= definitions_end(model, table))
+        return NULL;
+    return table == ID_TEXT    ? (const void *)model->texts[id]
+           : table == ID_FRAME ? (const void *)model->frames[id]
+           : table == ID_STACK ? (const void *)model->stacks[id]
+           : table == ID_ROLE  ? (const void *)model->roles[id]
+                               : (const void *)model->origins[id];
+}
+
+void definitions_remove(struct model *model, enum id_table table, uint32_t id)
+{
+    void *definition = (void *)model_definition(model, table, id);
+    if (!definition)
+        return;
+    if (table == ID_ORIGIN) {
+        model_set_name(model, &model->origins[id]->totals.name, "");
+        arena_free(model->arena, model->origins[id]->history);
+        model->origins[id] = NULL;
+    } else if (table == ID_TEXT) {
+        model->texts[id] = NULL;
+    } else if (table == ID_FRAME) {
+        model->frames[id] = NULL;
+    } else if (table == ID_STACK) {
+        model->stacks[id] = NULL;
+    } else {
+        model->roles[id] = NULL;
+    }
+    (table == ID_TEXT || table == ID_ORIGIN ? arena_free : arena_free_message)(model->arena,
+                                                                               definition);
 }
 
 const char *model_text(const struct model *model, uint32_t id)

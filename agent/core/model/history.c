@@ -56,3 +56,10 @@ void history_restore(struct model *model, struct origin *origin, const pb_totals
     for (size_t i = 0; points && i < HISTORY_POINTS; i++)
         points[i] = i < totals->n_history ? totals->history[i] : 0;
 }
+
+void history_add(struct model *model, struct origin *sum, const struct origin *part)
+{
+    uint32_t *points = part->history ? points_of(model, sum) : NULL;
+    for (size_t i = 0; points && i < HISTORY_POINTS; i++)
+        points[i] += part->history[i];
+}

@@ -4,10 +4,15 @@
 #include "core/model/model.h"
 
 void definitions_apply(struct model *model, const pb_event *event);
+/* One past the highest id that the table has had. */
+uint32_t definitions_end(const struct model *model, enum id_table table);
+void definitions_remove(struct model *model, enum id_table table, uint32_t id);
+void sweep_apply(struct model *model, const pb_sweep *sweep);
 
 /* Moves the clock on, and records the points of history that it passes. */
 void history_advance(struct model *model, uint64_t time_us);
 void history_restore(struct model *model, struct origin *origin, const pb_totals *totals);
+void history_add(struct model *model, struct origin *sum, const struct origin *part);
 
 void threads_restore(struct model *model, const pb_thread *saved);
 /* Sets each thread's `at_failure` fields to the present, or clears them. */

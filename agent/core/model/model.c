@@ -33,14 +33,6 @@ void model_destroy(struct model *model)
     munmap(model, sizeof *model);
 }
 
-void model_set_name(struct model *model, char **name, const char *value)
-{
-    if (*name != protobuf_c_empty_string)
-        arena_free(model->arena, *name);
-    char *copy = *value ? model_kept(model, arena_strdup(model->arena, value)) : NULL;
-    *name = copy ? copy : (char *)protobuf_c_empty_string;
-}
-
 /* A copy of `message` to keep in place of `held`, or `held` if there is no room. */
 static const void *replace(struct model *model, const void *held, const void *message)
 {
@@ -67,7 +59,7 @@ static void mark_failure(struct model *model)
 
 static void apply_failure(struct model *model, const pb_failure *failure, uint64_t time_us)
 {
-    if (failure->limits || !model->failure) {
+    if (failure->limits || !model->failure || model->in_checkpoint) {
         model->failure = replace(model, model->failure, failure);
         model->failure_us = time_us;
         if (!model->in_checkpoint)
@@ -172,6 +164,9 @@ void model_apply(struct model *model, const pb_event *event)
         break;
     case EVENT(THREAD):
         threads_restore(model, event->thread);
+        break;
+    case EVENT(SWEEP):
+        sweep_apply(model, event->sweep);
         break;
     default:
         definitions_apply(model, event);

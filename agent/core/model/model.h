@@ -7,6 +7,7 @@
 #include "core/base/map.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/format/references.h"
 #include "core/format/steps.h"
 
 #define HISTORY_POINTS 128
@@ -38,7 +39,8 @@ struct model {
     struct thread *threads;
     uint32_t live, peak_live;
     struct origin *origins[MAX_ORIGINS]; /* may have gaps; [0] is always there */
-    uint32_t origin_end;                 /* one past the highest id */
+    uint32_t origin_end;                 /* one past the highest id so far */
+    uint32_t generation;                 /* when it changes, an id may get a new meaning */
 
     /* Point i of a history is the value at (i + 1) * history_step_us. When the points are used
      * up, every other one goes and the step doubles. */
@@ -101,6 +103,9 @@ void model_checkpoint(const struct model *model, void (*emit)(void *context, con
 /* The running thread with this tid, or the ended one that holds this pthread's stack, or NULL. */
 struct thread *model_thread(const struct model *model, uint32_t tid);
 struct thread *model_unjoined(const struct model *model, uint64_t pthread);
+
+/* The message that defines an id, or for a text just its characters. NULL if there is none. */
+const void *model_definition(const struct model *model, enum id_table table, uint32_t id);
 
 /* None of these returns NULL: an unknown id gives an empty value, or origin 0. */
 const char *model_text(const struct model *model, uint32_t id);

@@ -23,7 +23,10 @@ RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 static uint32_t group_name_of(struct reader *reader, jthreadGroup group)
 {
     uint32_t id = group ? tag_get(reader, group, &group_hint) : 0;
-    return id || !group || !reader->env ? id : learn_group(reader->env, group);
+    if (!group || intern_keep_text(id))
+        return id;
+    reader->stuck |= !reader->env;
+    return reader->env ? learn_group(reader->env, group) : 0;
 }
 
 bool identity_read(struct reader *reader, jthread thread, struct identity *identity)

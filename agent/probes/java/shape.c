@@ -153,6 +153,9 @@ const struct shape *shape_of(struct reader *reader, jobject object, struct tag_h
 {
     jclass type = object_class(reader, object);
     uint32_t tag = tag_get(reader, type, hint);
+    if (tag > 1 && !intern_keep_text(shapes.all[tag - 1].name))
+        tag = 0; /* its name was given up, and only JNI can read it again */
+    reader->stuck |= !tag && !reader->env;
     if (!tag && reader->env)
         tag = learn(reader->env, type);
     object_release(reader, type);

@@ -57,7 +57,7 @@ static void read_attributes(const pthread_attr_t *given, struct record_start *st
 static uint32_t native_stack_of_java_start(void)
 {
     HOT_DATA static _Atomic uint32_t known;
-    if (!known)
+    if (!intern_keep_stack(known))
         known = native_stack_here();
     return known;
 }

@@ -199,7 +199,7 @@ Test(tracing, protoc_reads_a_trace_and_finds_no_secrets)
         ARGS("bash", "-o", "pipefail", "-c",
              "zstd -dc \"$0\" | protoc --decode threadtrace.Trace -I \"$1\" threadtrace.proto",
              trace_path(), source_path("proto")));
-    assert_contains(decoded, "magic: \"threadtrace\"\nformat_version: 1\n");
+    assert_contains(decoded, "magic: \"threadtrace\"\nformat_version: 2\n");
     assert_contains(decoded, "name: \"keeper\"");
     assert_contains(decoded, "jvm_version: \"17.");
     assert_contains(decoded, "/libjvm.so\"");

@@ -128,7 +128,15 @@ static void add_any_event(struct sample *sample, uint64_t time_us)
     loss.dropped = below(9);
     pb_note note = PB_INIT(NOTE);
     note.text = (char *)any_name();
-    const void *const bodies[] = {&limits, &failure, &origin, &use, &loss, &note};
+    uint64_t bits = ~any_number();
+    ProtobufCBinaryData kept[ID_TABLES];
+    for (size_t table = 0; table < ID_TABLES; table++)
+        kept[table] = (ProtobufCBinaryData){1, (uint8_t *)&bits + ID_ORIGIN - table};
+    pb_sweep sweep = PB_INIT(SWEEP);
+    sweep.generation = sample->model->generation + 1;
+    sweep.n_kept = ID_TABLES;
+    sweep.kept = kept;
+    const void *const bodies[] = {&limits, &failure, &origin, &use, &loss, &note, &sweep};
     sample_event(sample, bodies[below(COUNT_OF(bodies))], time_us);
 }
 

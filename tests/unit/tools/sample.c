@@ -19,54 +19,30 @@ void sample_add_frame(struct sample *sample, const void *contents, size_t size_b
     fwrite(packed, 1, packed_bytes, sample->file);
 }
 
-static void end_frame(struct sample *sample)
+static void write_frame(void *sample, const void *frame, size_t bytes, size_t events)
 {
-    if (sample->frame_bytes)
-        sample_add_frame(sample, sample->frame, sample->frame_bytes);
-    sample->frame_bytes = 0;
-}
-
-static void pack(void *context, const pb_event *event)
-{
-    struct sample *sample = context;
-    pb_trace trace = PB_INIT(TRACE);
-    trace.n_event = 1;
-    trace.event = (pb_event **)&event;
-    sample->frame_bytes += threadtrace__trace__pack(&trace, sample->frame + sample->frame_bytes);
-    if (sample->frame_bytes > FRAME_MAX_BYTES / 8)
-        end_frame(sample);
-}
-
-static void pack_steps(struct sample *sample)
-{
-    if (!sample->steps.count)
-        return;
-    pb_steps steps = steps_take(&sample->steps);
-    pb_event event = event_of(&steps, 0);
-    pack(sample, &event);
+    (void)events;
+    fwrite(frame, 1, bytes, ((struct sample *)sample)->file);
 }
 
 size_t sample_flush(struct sample *sample)
 {
-    pack_steps(sample);
-    end_frame(sample);
+    encoder_flush(&sample->encoder);
     fflush(sample->file);
     return sample->size_bytes;
 }
 
 void sample_event(struct sample *sample, const void *body, uint64_t time_us)
 {
-    pack_steps(sample);
     pb_event event = event_of(body, time_us);
     model_apply(sample->model, &event);
-    pack(sample, &event);
+    encoder_event(&sample->encoder, &event);
 }
 
 void sample_step(struct sample *sample, struct step step)
 {
     model_step(sample->model, &step);
-    if (!steps_add(&sample->steps, &step))
-        pack_steps(sample);
+    encoder_step(&sample->encoder, &step);
 }
 
 void sample_rotate(struct sample *sample, uint32_t segment)
@@ -79,7 +55,7 @@ void sample_rotate(struct sample *sample, uint32_t segment)
     label.pid = 100;
     label.segment = segment;
     fwrite(&label, sizeof label, 1, sample->file);
-    model_checkpoint(sample->model, pack, sample);
+    model_checkpoint(sample->model, encoder_event, &sample->encoder);
     sample_flush(sample);
 }
 
@@ -110,6 +86,7 @@ struct sample *sample_begin(uint64_t run_id)
 {
     struct sample *sample = keep(calloc(1, sizeof *sample));
     sample->model = model_create(64U << 20);
+    cr_assert(encoder_reserve(&sample->encoder, write_frame, sample));
     sample->run_id = run_id;
     sample->file = open_memstream(&sample->bytes, &sample->size_bytes);
     pb_process process = PB_INIT(PROCESS);
@@ -176,11 +153,13 @@ const char *model_summary(const struct model *model)
     size_t size_bytes;
     FILE *out = open_memstream(&summary, &size_bytes);
     model_checkpoint(model, summarise, out);
-    fprintf(out, "%u %u %lu %lu %lu %lu %lu %lu %lu %d\n", model->live, model->peak_live,
-            model->now_us, model->failures, model->run_failures, model->run_first_us,
-            model->run_last_us, model->failure_us, model->limits_us, model->in_checkpoint);
+    fprintf(out, "%u %u %u %lu %lu %lu %lu %lu %lu %lu %d\n", model->generation, model->live,
+            model->peak_live, model->now_us, model->failures, model->run_failures,
+            model->run_first_us, model->run_last_us, model->failure_us, model->limits_us,
+            model->in_checkpoint);
     for (uint32_t id = 0; id < model->origin_end; id++)
-        fprintf(out, "%u ", model_origin(model, id)->live);
+        if (model->origins[id])
+            fprintf(out, "%u ", model->origins[id]->live);
     model_for_each_thread (model, thread)
         fprintf(out, "%d%d ", model_thread(model, thread->is.tid) == thread,
                 model_unjoined(model, thread->is.pthread) == thread);

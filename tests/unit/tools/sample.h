@@ -1,7 +1,9 @@
-/* Makes traces as the agent would, in memory, and keeps the model that they should fold to. */
+/* Makes traces with the agent's encoder, in memory, and keeps the model that they should fold to.
+ */
 #pragma once
 
 #include "core/model/model.h"
+#include "record/encoder.h"
 
 #include <stdio.h>
 
@@ -18,9 +20,7 @@ struct sample {
     char *bytes; /* good after sample_flush */
     size_t size_bytes;
     FILE *file;
-    struct steps_builder steps;
-    uint8_t frame[FRAME_MAX_BYTES];
-    size_t frame_bytes;
+    struct encoder encoder;
 };
 
 /* It has a label, a checkpoint and the definitions of SAMPLE_ORIGIN. */
