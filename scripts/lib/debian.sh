@@ -28,6 +28,19 @@ unpack_packages() {
     done
 }
 
+# fetch_sources FOLDER PACKAGE...: source packages, from the archives that the machine already uses.
+fetch_sources() {
+    local apt=$1/apt
+    mkdir -p "$apt"
+    # shellcheck disable=SC2016 # these are apt's variables
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
+        'Origin: Debian' 'Component: main' | sort -u >"$apt/sources.list"
+    printf 'Dir::Etc::SourceList "%s";\nDir::Etc::SourceParts "-";\n' "$apt/sources.list" \
+        >"$apt/apt.conf"
+    private_apt "$apt" update
+    (cd "$1" && private_apt "$apt" source --only-source --download-only "${@:2}")
+}
+
 missing_packages() {
     comm -23 <(printf '%s\n' "$@" | sort -u) \
         <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u)

@@ -48,19 +48,6 @@ copy_zlib() {
     sed '/\*\//q' "$zlib/include/zlib.h" >"$prefix/notices/zlib"
 }
 
-# From the archives that the machine already takes its packages from.
-fetch_sources() {
-    local apt=$1/apt
-    mkdir -p "$apt"
-    # shellcheck disable=SC2016 # these are apt's variables
-    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
-        'Origin: Debian' 'Component: main' | sort -u >"$apt/sources.list"
-    printf 'Dir::Etc::SourceList "%s";\nDir::Etc::SourceParts "-";\n' "$apt/sources.list" \
-        >"$apt/apt.conf"
-    private_apt "$apt" update
-    (cd "$1" && private_apt "$apt" source --only-source --download-only "${source_packages[@]}")
-}
-
 # Runs in a shell of its own, so that `set -e` holds although its caller tests the status.
 build_source_package() {
     local name=$1 work=$2
@@ -80,7 +67,7 @@ install_libraries() (
     export CFLAGS="-O2 -fPIC -ffunction-sections -fdata-sections"
     rm -rf "$prefix"
     mkdir -p "$prefix"/{work,include}
-    fetch_sources "$prefix/work"
+    fetch_sources "$prefix/work" "${source_packages[@]}"
     for name in "${source_packages[@]}"; do
         say "Building $name for $1"
         quietly bash -ec ". '${BASH_SOURCE[0]}'; build_source_package $name '$prefix/work'"
