@@ -4,7 +4,7 @@ get_filename_component(javac ${JAVAC} REALPATH)
 get_filename_component(jdk_bin ${javac} DIRECTORY)
 find_path(JVMTI_INCLUDE_DIR jvmti.h HINTS ${jdk_bin}/../include REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
-# For core/base/hot.h.
+# The path of every thread is many small functions in many files.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
 add_compile_options(-fno-plt)
 
@@ -15,6 +15,10 @@ add_subdirectory(probes)
 folder_uses(record/file core/*)
 folder_uses(record record/file core/*)
 folder_uses(stacks record core/*)
+folder_uses(probes/common stacks record core/*)
+folder_uses(probes/java probes/common stacks record core/*)
+folder_uses(probes/native probes/common stacks record core/*)
+folder_uses(probes probes/* stacks record core/*)
 folder_uses(. probes/* record core/*)
 
 add_library(agent SHARED agent.c)

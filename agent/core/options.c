@@ -172,6 +172,12 @@ static bool set_packages(struct options *options, const char *value)
     return text.length && !text.cut;
 }
 
+static bool set_stacks(struct options *options, const char *value)
+{
+    options->raw_walk = !strcasecmp(value, "fast");
+    return options->raw_walk || !strcasecmp(value, "jvmti");
+}
+
 static bool set_verify(struct options *options, const char *value)
 {
     options->verify = !*value || is_one_of(value, "on", "true", "yes");
@@ -191,6 +197,7 @@ static const struct option_kind {
     {"onfailure", set_onfailure, "report or exit"},
     {"metrics", set_metrics, "a path of under 3968 bytes, with both of its quotes or none"},
     {"packages", set_packages, "package names with ':' between them, such as com.shop:org.acme"},
+    {"stacks", set_stacks, "fast or jvmti"},
     {"verify", set_verify, "on or off"},
 };
 
@@ -250,6 +257,7 @@ bool options_parse(const char *text, struct options *options, struct text *error
 {
     *options = (struct options){.file = OPTIONS_DEFAULT_FILE,
                                 .max_bytes = 64U << 20,
+                                .raw_walk = true,
                                 .depth = 128,
                                 .warn_percent = 80,
                                 .keep = 8};

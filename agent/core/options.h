@@ -18,7 +18,8 @@ struct options {
     uint32_t warn_percent; /* 0 if off */
     uint32_t keep;         /* earlier runs */
     bool exit_on_failure;
-    bool verify; /* check each cached Java stack against GetStackTrace */
+    bool raw_walk; /* of Java frames */
+    bool verify;   /* check each cached Java stack against the JVM's */
 };
 
 /* Fills in defaults, then parses `text`, which may be NULL. On false, `error` names the cause. */

@@ -1,6 +1,5 @@
 #include "record/glibc.h"
 
-#include "core/base/hot.h"
 #include "core/base/text.h"
 
 #include <fcntl.h>
@@ -17,9 +16,9 @@ struct stack_block {
     uint64_t address, bytes, guard_bytes, asked_guard_bytes;
 };
 
-HOT_DATA static _Atomic size_t stack_block_offset;
+static _Atomic size_t stack_block_offset;
 
-RARE static struct stack_range ask_glibc(pthread_t thread, size_t *guard_bytes)
+static struct stack_range ask_glibc(pthread_t thread, size_t *guard_bytes)
 {
     pthread_attr_t attributes;
     if (pthread_getattr_np(thread, &attributes) != 0)

@@ -1,20 +1,18 @@
 #include "record/recorder.h"
 
 #include "core/base/saturating.h"
+#include "record/futex.h"
 #include "record/glibc.h"
 #include "record/writer.h"
 
-#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define RING_BYTES (4U << 20)
-#define WRITER_STACK_BYTES (512U << 10)
+#define THREAD_STACK_BYTES (512U << 10)
 /* Events wait this long for company, which leaves the writer 10 ms of the 50 it may take. */
 #define BATCH_NS (40 * NS_PER_MS)
 #define STOP_TIMEOUT_S 5
@@ -25,7 +23,7 @@ enum sleep {
     IDLE,    /* until the next sample: wake it for any record */
 };
 
-HOT_DATA static struct {
+static struct {
     struct ring *ring;
     struct writer *writer;
     struct writer_signals signals;
@@ -36,18 +34,7 @@ HOT_DATA static struct {
     _Atomic uint32_t syncs_asked, syncs_done, sync_abandoned;
 } recorder;
 
-static void futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns)
-{
-    struct timespec timeout = {(time_t)(timeout_ns / NS_PER_S), (long)(timeout_ns % NS_PER_S)};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &timeout, NULL, 0);
-}
-
-static void futex_wake(_Atomic uint32_t *word)
-{
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
-}
-
-RARE static void wake_writer(void)
+static void wake_writer(void)
 {
     if (atomic_exchange(&recorder.sleep, AWAKE) != AWAKE)
         futex_wake(&recorder.sleep);
@@ -85,23 +72,23 @@ static bool take_turn(void)
     return drained;
 }
 
-static void record_writer_thread(uint32_t parent_tid)
+void recorder_announce_thread(const char *name, void *argument)
 {
-    prctl(PR_SET_NAME, "threadtrace");
-    while (!recorder.has_thread) /* its creator is learning how to find a stack */
-        futex_wait(&recorder.sleep, AWAKE, NS_PER_MS);
+    prctl(PR_SET_NAME, name);
     struct record_start start = {
         .head = {.time_ns = clock_now_ns(), .tid = glibc_own_tid()},
-        .creation = {.kind = KIND(AGENT), .asked_bytes = WRITER_STACK_BYTES},
+        .creation = {.kind = KIND(AGENT), .asked_bytes = THREAD_STACK_BYTES},
         .stack = glibc_own_stack(),
         .pthread = pthread_self(),
-        .parent_tid = parent_tid};
+        .parent_tid = (uint32_t)(uintptr_t)argument};
     recorder_put(RECORD_START, &start, sizeof start, URGENCY_VITAL);
 }
 
-static void *write_until_stopped(void *parent_tid)
+static void *write_until_stopped(void *argument)
 {
-    record_writer_thread((uint32_t)(uintptr_t)parent_tid);
+    while (!recorder.has_thread) /* its creator is learning how to find a stack */
+        futex_wait(&recorder.sleep, AWAKE, NS_PER_MS);
+    recorder_announce_thread("threadtrace", argument);
     while (!recorder.stopping) {
         uint64_t began_ns = clock_now_ns();
         bool busy = ring_used(recorder.ring) > 0;
@@ -122,41 +109,46 @@ static void *write_until_stopped(void *parent_tid)
     return NULL;
 }
 
-static bool create_writer(void)
+bool recorder_create_thread(pthread_t *thread, void *(*routine)(void *))
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WRITER_STACK_BYTES + glibc_tls_use().total_bytes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES + glibc_tls_use().total_bytes);
     /* It must take none of the JVM's signals, and outlive its own SIGPIPE and SIGXFSZ. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&recorder.thread, &attributes, write_until_stopped,
-                               (void *)(uintptr_t)glibc_own_tid());
+    int error = pthread_create(thread, &attributes, routine, (void *)(uintptr_t)glibc_own_tid());
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    if (!error)
-        glibc_learn_layout(recorder.thread);
     return !error;
 }
 
 bool recorder_ensure_writer(void)
 {
     if (!atomic_flag_test_and_set(&recorder.busy)) {
-        if (!recorder.has_thread && recorder.active)
-            recorder.has_thread = create_writer();
+        if (!recorder.has_thread && recorder.active &&
+            recorder_create_thread(&recorder.thread, write_until_stopped)) {
+            glibc_learn_layout(recorder.thread);
+            recorder.has_thread = true;
+        }
         atomic_flag_clear(&recorder.busy);
     }
     return recorder.has_thread;
 }
 
-static bool join_writer(void)
+bool recorder_join_thread(pthread_t thread, unsigned timeout_s)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += STOP_TIMEOUT_S;
-    if (recorder.has_thread && pthread_timedjoin_np(recorder.thread, NULL, &deadline) != 0)
+    deadline.tv_sec += timeout_s;
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+static bool join_writer(void)
+{
+    if (recorder.has_thread && !recorder_join_thread(recorder.thread, STOP_TIMEOUT_S))
         return false;
     recorder.has_thread = false;
     return true;
@@ -209,7 +201,7 @@ bool recorder_writing(void)
     return recorder.signals.writing;
 }
 
-HOT_SHARED void *recorder_reserve(size_t bytes, enum urgency urgency)
+void *recorder_reserve(size_t bytes, enum urgency urgency)
 {
     static const uint32_t most_bytes[] = {[URGENCY_LOW] = RING_BYTES / 2,
                                           [URGENCY_NORMAL] = RING_BYTES - RING_BYTES / 16,
@@ -268,11 +260,6 @@ void recorder_count_unnamed(void)
     atomic_fetch_add_explicit(&recorder.signals.unnamed, 1, memory_order_relaxed);
 }
 
-static bool reached(uint32_t done, uint32_t ticket)
-{
-    return (int32_t)(done - ticket) >= 0;
-}
-
 static void work_without_writer(void)
 {
     if (atomic_flag_test_and_set(&recorder.busy))
@@ -294,9 +281,9 @@ bool recorder_sync(uint64_t timeout_ms)
     for (;;) {
         uint32_t done = recorder.syncs_done;
         uint64_t now_ns = clock_now_ns();
-        if (reached(done, ticket))
+        if (counter_reached(done, ticket))
             return true;
-        if (!reached(done, recorder.sync_abandoned))
+        if (!counter_reached(done, recorder.sync_abandoned))
             return false;
         if (now_ns >= deadline_ns) {
             /* A short wait that runs out says nothing about the disk. */
@@ -315,8 +302,7 @@ void recorder_expect_change(void)
         wake_writer();
 }
 
-bool recorder_survey_wanted(void)
+void recorder_on_samples_due(void (*ask)(void))
 {
-    return atomic_load_explicit(&recorder.signals.survey_wanted, memory_order_relaxed) &&
-           atomic_exchange(&recorder.signals.survey_wanted, false);
+    recorder.signals.ask_for_samples = ask;
 }

@@ -2,9 +2,10 @@
  * anything here but start and stop. Only start, stop and sync ever wait. */
 #pragma once
 
-#include "core/base/hot.h"
 #include "core/options.h"
 #include "record/records.h"
+
+#include <pthread.h>
 
 /* How full the ring may be for a record to go in. */
 enum urgency {
@@ -44,5 +45,11 @@ void recorder_count_unnamed(void);
 bool recorder_sync(uint64_t timeout_ms);
 /* Has the writer look for unseen threads soon. */
 void recorder_expect_change(void);
-/* True once each time that the writer wants samples of what the Java threads are doing. */
-bool recorder_survey_wanted(void);
+/* The writer calls `ask` when it wants samples of what the Java threads do. It must not wait. */
+void recorder_on_samples_due(void (*ask)(void));
+
+/* Creates a thread of the agent's, with all signals blocked. */
+bool recorder_create_thread(pthread_t *thread, void *(*routine)(void *));
+/* Such a thread calls this first, with its routine's argument, to name and record itself. */
+void recorder_announce_thread(const char *name, void *argument);
+bool recorder_join_thread(pthread_t thread, unsigned timeout_s);

@@ -3,6 +3,7 @@
 #include "core/limits/limits.h"
 #include "record/alerts.h"
 #include "record/census.h"
+#include "record/sample_plan.h"
 #include "record/sweeper.h"
 
 /* Limits are sampled often while their use changes, and ever more rarely while it does not. */
@@ -13,7 +14,7 @@
 #define NAMING_US 2000000
 #define FEW_THREADS 2 /* come and go in any busy JVM */
 #define THREADS_PER_SLACK 1024
-#define FIRST_SURVEY_THREADS 64
+#define FIRST_CENSUS_THREADS 64
 #define STACKS_EVERY_NS (600 * NS_PER_S)
 
 struct writer {
@@ -22,10 +23,11 @@ struct writer {
     struct schedule {
         uint64_t sampled_ns, gap_ns, stacks_ns, metrics_ns;
         uint64_t sample_at_live; /* sample at once when this many threads are alive */
-        uint32_t survey_at_live;
+        uint32_t census_at_live;
         uint32_t live, starts, fullest_percent; /* at the last sample */
         bool metrics_stale;
     } schedule;
+    struct sample_plan sample_plan;
     struct alerts alerts;
     struct sweeper sweeper;
     struct intake intake;
@@ -49,7 +51,8 @@ void writer_open(struct writer *writer, const struct options *options, pb_proces
     journal_open(&writer->journal, options, process);
     intake_restart(&writer->intake);
     alerts_init(&writer->alerts, &writer->journal, options);
-    writer->schedule = (struct schedule){.survey_at_live = FIRST_SURVEY_THREADS};
+    writer->schedule = (struct schedule){.census_at_live = FIRST_CENSUS_THREADS};
+    writer->sample_plan = (struct sample_plan){0};
     writer->signals->dropped = writer->signals->unnamed = 0;
     writer->signals->writing = false;
 }
@@ -106,6 +109,14 @@ static void take_full_census(struct writer *writer)
     writer->schedule.stacks_ns = clock_now_ns();
 }
 
+static void ask_for_samples(struct writer *writer)
+{
+    void (*ask)(void) = writer->signals->ask_for_samples;
+    if (ask)
+        ask();
+    census_cpu(&writer->journal);
+}
+
 static void sample(struct writer *writer)
 {
     struct journal *journal = &writer->journal;
@@ -124,16 +135,16 @@ static void sample(struct writer *writer)
     plan_next_sample(writer, record_limits(writer, LIMITS_QUICK));
 
     bool warn = alerts_warning_due(&writer->alerts, schedule->fullest_percent);
-    bool doubled = model->live >= schedule->survey_at_live;
+    bool doubled = model->live >= schedule->census_at_live;
     /* Close to a limit, a kill may come at any moment and leave no other evidence. */
     bool closing_in = schedule->fullest_percent > 50 && schedule->fullest_percent > percent_before;
     if (warn || doubled || closing_in ||
         schedule->sampled_ns > schedule->stacks_ns + STACKS_EVERY_NS)
         take_full_census(writer);
     if (doubled)
-        schedule->survey_at_live = 2 * model->live;
-    if (warn || doubled)
-        writer->signals->survey_wanted = true;
+        schedule->census_at_live = 2 * model->live;
+    if (sample_plan_due(&writer->sample_plan, model->live, schedule->sampled_ns) || warn)
+        ask_for_samples(writer);
     if (warn) {
         record_limits(writer, LIMITS_FULL);
         journal_flush(journal);

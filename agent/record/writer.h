@@ -12,7 +12,8 @@
 struct writer_signals {
     _Atomic uint64_t dropped, unnamed;
     atomic_bool change_expected; /* to the writer */
-    atomic_bool survey_wanted, writing;
+    atomic_bool writing;
+    _Atomic(void (*)(void)) ask_for_samples;
 };
 
 struct writer;

@@ -11,7 +11,7 @@ struct table {
 
 static struct {
     void *library;
-    struct table fields, types;
+    struct table fields, types, constants;
     bool missing; /* set by a look-up that fails */
 } exported;
 
@@ -41,8 +41,13 @@ void exported_open(const char *path)
                                     exported_word("gHotSpotVMTypeEntryArrayStride"),
                                     exported_word("gHotSpotVMTypeEntryTypeNameOffset"),
                                     .value = exported_word("gHotSpotVMTypeEntrySizeOffset")};
+    exported.constants =
+        (struct table){exported_word("gHotSpotVMIntConstants"),
+                       exported_word("gHotSpotVMIntConstantEntryArrayStride"),
+                       exported_word("gHotSpotVMIntConstantEntryNameOffset"),
+                       .value = exported_word("gHotSpotVMIntConstantEntryValueOffset")};
     if (exported.missing)
-        exported.fields.first = exported.types.first = 0;
+        exported.fields.first = exported.types.first = exported.constants.first = 0;
 }
 
 void exported_begin(void)
@@ -55,21 +60,25 @@ bool exported_all_found(void)
     return !exported.missing;
 }
 
-static bool is_listed(const char *type, const char *types)
+static bool is_listed(const char *name, const char *list)
 {
-    size_t length = strlen(type);
-    for (const char *at = types; (at = strstr(at, type)); at++)
-        if ((at == types || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+    for (const char *at = list;; at++) {
+        const char *rest = name;
+        while (*rest && *rest == *at)
+            rest++, at++;
+        if (!*rest && (!*at || *at == '|'))
             return true;
-    return false;
+        if (!(at = strchr(at, '|')))
+            return false;
+    }
 }
 
 static uintptr_t find_entry(const struct table *table, const char *types, const char *field)
 {
     for (uintptr_t entry = table->first; entry && AT(char *, entry + table->type_name);
          entry += table->stride)
-        if ((!field || !strcmp(AT(char *, entry + table->field_name), field)) &&
-            is_listed(AT(char *, entry + table->type_name), types))
+        if (is_listed(AT(char *, entry + table->type_name), types) &&
+            (!field || is_listed(AT(char *, entry + table->field_name), field)))
             return entry;
     return 0;
 }
@@ -103,6 +112,13 @@ size_t exported_size(const char *types)
     return entry ? AT(uint64_t, entry + exported.types.value) : 0;
 }
 
+int32_t exported_constant(const char *name)
+{
+    uintptr_t entry = find_entry(&exported.constants, name, NULL);
+    exported.missing |= !entry;
+    return entry ? AT(int32_t, entry + exported.constants.value) : 0;
+}
+
 const void *exported_flag(const char *name)
 {
     static struct {
@@ -111,11 +127,11 @@ const void *exported_flag(const char *name)
     } flags;
     if (!flags.first) {
         exported_begin();
-        flags.first = exported_static("JVMFlag Flag", "flags");
-        flags.count = exported_static("JVMFlag Flag", "numFlags");
-        flags.stride = exported_size("JVMFlag Flag");
-        flags.name = exported_place("JVMFlag Flag", "_name");
-        flags.address = exported_place("JVMFlag Flag", "_addr");
+        flags.first = exported_static("JVMFlag|Flag", "flags");
+        flags.count = exported_static("JVMFlag|Flag", "numFlags");
+        flags.stride = exported_size("JVMFlag|Flag");
+        flags.name = exported_place("JVMFlag|Flag", "_name");
+        flags.address = exported_place("JVMFlag|Flag", "_addr");
         if (exported.missing)
             flags.count = 0;
     }
@@ -126,10 +142,4 @@ const void *exported_flag(const char *name)
             return AT(void *, flag + flags.address);
     }
     return NULL;
-}
-
-bool exported_flag_is_on(const char *name)
-{
-    const bool *value = exported_flag(name);
-    return value && *value;
 }

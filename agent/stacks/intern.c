@@ -2,10 +2,6 @@
 
 #include "record/tickets.h"
 
-#include <stdatomic.h>
-
-static _Atomic uint64_t failures;
-
 bool intern_init(void)
 {
     return tickets_init();
@@ -25,10 +21,8 @@ static uint32_t intern(enum id_table table, const void *key, size_t key_bytes, u
 {
     XXH128_hash_t hash = XXH3_128bits_withSeed(key, key_bytes, variant);
     uint32_t ticket = tickets_find(table, hash);
-    if (!ticket && !(ticket = tickets_add(table, hash, key_bytes, define, body))) {
-        failures++;
+    if (!ticket && !(ticket = tickets_add(table, hash, key_bytes, define, body)))
         recorder_count_unnamed();
-    }
     return ticket;
 }
 
@@ -114,9 +108,4 @@ bool intern_has_room(void)
            tickets_count(ID_FRAME) < MAX_FRAMES / 4 * 3 &&
            tickets_count(ID_TEXT) < MAX_TEXTS / 4 * 3 &&
            tickets_content_bytes() < MAX_CONTENT_BYTES / 4 * 3;
-}
-
-uint64_t intern_failures(void)
-{
-    return failures;
 }

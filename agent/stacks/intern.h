@@ -40,5 +40,3 @@ void intern_on_sweep(void (*keep_roots)(void));
 
 /* Whether there is room for stacks that are only nice to have. */
 bool intern_has_room(void);
-/* Calls to anything above that have returned 0 so far. */
-uint64_t intern_failures(void);

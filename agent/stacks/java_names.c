@@ -1,6 +1,7 @@
 #include "stacks/java_names.h"
 
 #include "stacks/intern.h"
+#include "stacks/jvm.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -40,16 +41,16 @@ static size_t encode(uint32_t code, char *utf8)
     return length;
 }
 
-struct java_string java_string_in(struct reader *reader, jobject object, jfieldID field)
+struct java_string java_string_in(JNIEnv *env, jobject object, jfieldID field)
 {
-    jstring string = object_field(reader, object, field);
-    jsize units = string ? string_length(reader, string) : 0;
+    jstring string = (*env)->GetObjectField(env, object, field);
+    jsize units = string ? (*env)->GetStringLength(env, string) : 0;
     uint64_t bytes = 3 * (uint64_t)units + SPARE_BYTES;
     return (struct java_string){string, units,
                                 bytes < MAX_NAME_BYTES ? (uint32_t)bytes : MAX_NAME_BYTES};
 }
 
-size_t java_string_utf8(struct reader *reader, struct java_string string, char *utf8)
+size_t java_string_utf8(JNIEnv *env, struct java_string string, char *utf8)
 {
     jsize total = string.units;
     size_t length = 0;
@@ -57,7 +58,7 @@ size_t java_string_utf8(struct reader *reader, struct java_string string, char *
     while (done < total && length + SPARE_BYTES <= string.room_bytes) {
         jchar units[CHUNK_UNITS + 1]; /* one more, so that no pair is split */
         jsize count = total - done <= CHUNK_UNITS ? total - done : CHUNK_UNITS + 1;
-        string_units(reader, string.object, done, count, units);
+        (*env)->GetStringRegion(env, string.object, done, count, units);
         jsize i = 0;
         while (i < count && i < CHUNK_UNITS && length + SPARE_BYTES <= string.room_bytes) {
             uint32_t code = units[i++];
@@ -73,6 +74,15 @@ size_t java_string_utf8(struct reader *reader, struct java_string string, char *
     return length;
 }
 
+char *java_field_text(JNIEnv *env, jobject object, jfieldID field, char utf8[JAVA_NAME_BYTES])
+{
+    struct java_string string = java_string_in(env, object, field);
+    string.room_bytes = JAVA_NAME_BYTES;
+    java_string_utf8(env, string, utf8);
+    (*env)->DeleteLocalRef(env, string.object);
+    return utf8;
+}
+
 /* The UTF-16 unit that three bytes stand for, if it is a surrogate; otherwise 0. */
 static uint32_t surrogate_at(const char *bytes)
 {
@@ -80,10 +90,8 @@ static uint32_t surrogate_at(const char *bytes)
     return at[0] == 0xed && at[1] && at[2] ? 0xd000U | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU) : 0;
 }
 
-uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8)
+uint32_t java_text_id(char *modified_utf8)
 {
-    if (!modified_utf8)
-        return 0;
     char *out = modified_utf8;
     for (const char *at = modified_utf8; *at && out - modified_utf8 + 5 < MAX_NAME_BYTES;) {
         if (is_high_surrogate(surrogate_at(at)) && is_low_surrogate(surrogate_at(at + 3))) {
@@ -95,27 +103,28 @@ uint32_t java_text_id(jvmtiEnv *jvmti, char *modified_utf8)
     }
     *out = '\0';
     utf8_repair(modified_utf8);
-    uint32_t id = intern_text(modified_utf8);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)modified_utf8);
-    return id;
+    return intern_text(modified_utf8);
 }
 
-char *java_class_name(jvmtiEnv *jvmti, jclass type)
+char *java_class_name_tidy(char *name)
 {
     static const char lambda[] = "$$Lambda";
-    char *name = NULL;
-    if ((*jvmti)->GetClassSignature(jvmti, type, &name, NULL) != JVMTI_ERROR_NONE)
-        return NULL;
-    /* "La/B;", "La/B$$Lambda$1/4711;" or "La/B$$Lambda.0x00007f;" */
-    size_t length = 0;
-    for (const char *at = name + 1; *at && *at != ';' && *at != '.'; at++) {
-        if (*at == '/' && isdigit((unsigned char)at[1]))
-            break;
-        name[length++] = (char)(*at == '/' ? '.' : *at);
-    }
-    name[length] = '\0';
+    /* "a/B;", "a.B$$Lambda$1/4711", "a/B$$Lambda.0x00007f;" or "a/B+0x00007f" */
+    char *at = name;
+    for (; *at && *at != ';' && !(strchr("/.+", *at) && isdigit((unsigned char)at[1])); at++)
+        if (*at == '/')
+            *at = '.';
+    *at = '\0';
     char *generated = strstr(name, lambda);
     if (generated)
         generated[strlen(lambda)] = '\0';
     return name;
+}
+
+char *java_class_name(jclass type)
+{
+    char *name = NULL;
+    if ((*jvm.jvmti)->GetClassSignature(jvm.jvmti, type, &name, NULL) != JVMTI_ERROR_NONE)
+        return NULL;
+    return java_class_name_tidy(memmove(name, name + 1, strlen(name))); /* past the "L" */
 }

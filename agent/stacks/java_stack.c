@@ -1,145 +1,159 @@
 #include "stacks/java_stack.h"
 
+#include "stacks/backtrace.h"
 #include "stacks/fingerprint.h"
-#include "stacks/intern.h"
-#include "stacks/java_names.h"
+#include "stacks/hotspot.h"
 #include "stacks/memo.h"
+#include "stacks/raw_names.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
-#define NATIVE_METHOD (-1)
-
-HOT_DATA static struct {
-    jvmtiEnv *jvmti;
+static struct {
     _Atomic uint32_t depth;
-    atomic_bool verify;
+    atomic_bool raw_walk, verify;
     _Atomic uint64_t checked, differed, uncached;
+    jclass shortage; /* what the JVM throws when the stack or the heap is full */
 } stacks;
 
-void java_stack_configure(jvmtiEnv *jvmti, const struct options *options)
+struct request {
+    uint32_t depth, skipped;
+    bool walked; /* the raw walk was not lost */
+    bool bare;   /* leave out sources and loaders */
+};
+
+void java_stack_configure(const struct options *options)
 {
-    stacks.jvmti = jvmti;
     stacks.depth = options->depth;
+    stacks.raw_walk = options->raw_walk;
     stacks.verify = options->verify;
 }
 
-/* As the JVM finds a line for a stack trace: the first entry that starts here, else the last of
- * those that start nearest before. */
-static int32_t line_of(const jvmtiFrameInfo *frame)
+static bool may_walk(void)
 {
-    jvmtiEnv *jvmti = stacks.jvmti;
-    jint count;
-    jvmtiLineNumberEntry *entries;
-    if (frame->location < 0)
-        return NATIVE_METHOD;
-    if ((*jvmti)->GetLineNumberTable(jvmti, frame->method, &count, &entries) != JVMTI_ERROR_NONE)
-        return 0;
-    jvmtiLineNumberEntry best = {-1, 0};
-    for (jint i = 0; i < count && best.start_location != frame->location; i++)
-        if (entries[i].start_location <= frame->location &&
-            entries[i].start_location >= best.start_location)
-            best = entries[i];
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)entries);
-    return best.line_number;
+    return stacks.raw_walk && hotspot.knows_frames;
 }
 
-static uint32_t name_frame(JNIEnv *env, jmethodID method, int32_t line)
+/* The raw walk is trusted only while it agrees with the JVM on each stack that is new. */
+static void check_raw_walk(JNIEnv *env, const struct frame_list *named, uint32_t skipped)
 {
-    jvmtiEnv *jvmti = stacks.jvmti;
-    jclass type;
-    char *name = NULL;
-    char *file = NULL;
-    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &type) != JVMTI_ERROR_NONE)
-        return 0;
-    (*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL);
-    (*jvmti)->GetSourceFileName(jvmti, type, &file);
-    uint32_t class_name = java_text_id(jvmti, java_class_name(jvmti, type));
-    (*env)->DeleteLocalRef(env, type);
-    return intern_java_frame(&(struct java_frame){class_name, java_text_id(jvmti, name),
-                                                  java_text_id(jvmti, file), .line = line});
+    FRAME_LIST(raw, named->limit, skipped);
+    if (raw_names_gather(env, &raw) && (raw.truncated || frame_list_within(named, &raw)))
+        return;
+    hotspot.knows_frames = false;
+    recorder_note("The raw frames of a stack did not match the JVM's account of it, so the agent "
+                  "has asked the JVM for each stack since, as with stacks=jvmti.");
 }
 
-static bool same_place(const jvmtiFrameInfo *a, const jvmtiFrameInfo *b)
+static uint32_t name_backtrace(JNIEnv *env, const struct backtrace *backtrace,
+                               const struct request *request)
 {
-    return a->method == b->method && a->location == b->location;
+    FRAME_LIST(named, request->depth, request->skipped);
+    backtrace_name(env, backtrace, &named);
+    if ((*env)->ExceptionCheck(env))
+        return 0;
+    if (request->walked)
+        check_raw_walk(env, &named, request->skipped);
+    for (uint32_t i = 0; request->bare && i < named.count; i++)
+        named.frames[i].source = named.frames[i].loader = 0;
+    return frame_list_intern(&named);
 }
 
-/* `lasting` is cleared if a name was missed that another try might get. */
-static uint32_t identify(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count, size_t limit,
-                         bool *lasting)
+/* The agent's own lack of stack or heap is no concern of the application's. */
+static void clear_shortage(JNIEnv *env)
 {
-    bool truncated = count > limit;
-    count = truncated ? limit : count;
-    if (!count)
+    jthrowable thrown = (*env)->ExceptionOccurred(env);
+    (*env)->ExceptionClear(env);
+    if (thrown && !(*env)->IsInstanceOf(env, thrown, stacks.shortage))
+        (*env)->Throw(env, thrown);
+}
+
+__attribute__((noinline)) static uint32_t ask_the_jvm(JNIEnv *env, const struct request *request)
+{
+    if ((*env)->PushLocalFrame(env, BACKTRACE_REFERENCES) != JNI_OK)
         return 0;
-    uint32_t ids[count];
-    int32_t lines[count];
-    for (size_t i = 0; i < count; i++)
-        lines[i] = i && same_place(&frames[i], &frames[i - 1]) ? lines[i - 1] : line_of(&frames[i]);
-    /* A jmethodID is never given to another method, but a redefinition may change its lines. */
-    XXH128_hash_t hash = XXH3_128bits_withSeed(
-        frames, count * sizeof *frames, XXH3_64bits_withSeed(lines, sizeof lines, truncated));
-    uint32_t id = memo_recall(hash);
+    struct backtrace backtrace;
+    uint32_t id = 0;
+    if (backtrace_take(env, &backtrace)) {
+        backtrace.hash.low64 += 2 * request->depth + request->bare;
+        id = memo_recall(backtrace.hash);
+        if (!id && (id = name_backtrace(env, &backtrace, request)))
+            memo_remember(backtrace.hash, id);
+    }
+    if (!id)
+        clear_shortage(env);
+    (*env)->PopLocalFrame(env, NULL);
+    return id;
+}
+
+__attribute__((noinline)) static uint32_t name_raw_frames(JNIEnv *env, uint32_t depth,
+                                                          uint32_t skipped)
+{
+    FRAME_LIST(raw, depth, skipped);
+    return raw_names_gather(env, &raw) ? frame_list_intern(&raw) : 0;
+}
+
+/* Loaders are left out: one that takes the place of an unloaded twin can get its fingerprints. */
+__attribute__((noinline)) static void verify(JNIEnv *env, struct request request,
+                                             XXH128_hash_t fingerprint)
+{
+    request.bare = true;
+    fingerprint.low64++;
+    uint32_t cached = request.walked ? memo_recall(fingerprint) : 0;
+    uint32_t id = ask_the_jvm(env, &request);
+    stacks.uncached += !cached;
+    stacks.checked += cached != 0;
+    stacks.differed += cached && id && id != cached;
+    if (request.walked && !cached && id)
+        memo_remember(fingerprint, id);
+}
+
+uint32_t java_stack_here(JNIEnv *env, uint32_t skipped)
+{
+    struct request request = {.depth = stacks.depth, .skipped = skipped};
+    XXH128_hash_t fingerprint = {0};
+    request.walked = may_walk() && fingerprint_take(env, request.depth, &fingerprint);
+    if (stacks.verify) {
+        verify(env, request, fingerprint);
+        if ((*env)->ExceptionCheck(env))
+            return 0;
+    }
+    uint32_t id = request.walked ? memo_recall(fingerprint) : 0;
     if (id)
         return id;
-
-    uint64_t failures = intern_failures();
-    for (size_t i = 0; i < count; i++) {
-        ids[i] = i && same_place(&frames[i], &frames[i - 1])
-                     ? ids[i - 1]
-                     : name_frame(env, frames[i].method, lines[i]);
-        *lasting &= ids[i] != 0;
-    }
-    id = intern_stack(ids, count, truncated);
-    *lasting &= id && intern_failures() == failures;
-    if (*lasting)
-        memo_remember(hash, id);
+    id = ask_the_jvm(env, &request);
+    if (id && request.walked)
+        memo_remember(fingerprint, id);
+    /* The JVM gives nothing when its heap is full, or under -XX:-StackTraceInThrowable. */
+    if (!id && may_walk() && !(*env)->ExceptionCheck(env))
+        id = name_raw_frames(env, request.depth, skipped);
     return id;
 }
 
-uint32_t java_stack_of(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count, size_t limit)
+uint32_t java_stack_under_native_code(void)
 {
-    return identify(env, frames, count, limit, &(bool){true});
-}
-
-RARE static uint32_t ask_the_jvm(JNIEnv *env, uint32_t depth, bool *lasting)
-{
-    jvmtiEnv *jvmti = stacks.jvmti;
-    jvmtiFrameInfo frames[depth + 1];
-    jint count = 0;
-    /* On 21, asking about NULL instead stops every virtual thread from switching. */
-    jthread self = NULL;
-    if ((*jvmti)->GetCurrentThread(jvmti, &self) != JVMTI_ERROR_NONE || !self)
+    /* GetEnv reads a thread-local pointer, and leaves the thread's state alone. */
+    void *env = NULL;
+    if (!jvm.ready || !may_walk() || (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6) != JNI_OK ||
+        !hotspot_in_native(env))
         return 0;
-    jvmtiError error = (*jvmti)->GetStackTrace(jvmti, self, 0, (jint)depth + 1, frames, &count);
-    (*env)->DeleteLocalRef(env, self);
-    if (error != JVMTI_ERROR_NONE)
-        return 0;
-    fingerprint_trust(frames, (size_t)count);
-    return identify(env, frames, (size_t)count, depth, lasting);
-}
-
-uint32_t java_stack_here(JNIEnv *env)
-{
     uint32_t depth = stacks.depth;
     XXH128_hash_t fingerprint;
-    bool lasting = fingerprint_take(env, depth, &fingerprint);
-    uint32_t cached = lasting ? memo_recall(fingerprint) : 0;
-    if (cached && !stacks.verify)
-        return cached;
-
-    uint32_t id = ask_the_jvm(env, depth, &lasting);
-    if (cached) {
-        stacks.checked++;
-        stacks.differed += id && id != cached;
-    } else {
-        stacks.uncached++;
-        if (id && lasting)
-            memo_remember(fingerprint, id);
-    }
+    bool walked = fingerprint_take(env, depth, &fingerprint);
+    uint32_t id = walked ? memo_recall(fingerprint) : 0;
+    if (!id && (id = name_raw_frames(env, depth, 0)) && walked)
+        memo_remember(fingerprint, id);
     return id;
+}
+
+void java_stack_prepare(struct lookup *lookup)
+{
+    stacks.shortage = lookup_class(lookup, "java/lang/VirtualMachineError");
+    backtrace_prepare(lookup);
+    /* This has the JVM link the native methods now, and not under some lock of the application's.
+     */
+    if (!lookup->missing)
+        java_stack_here(lookup->env, 0);
 }
 
 void java_stack_note_checks(void)

@@ -1,16 +1,20 @@
-/* Java stacks as ids. Call from a thread that may use JVMTI. An id of 0 means no stack. */
+/* The calling thread's Java stack as an id, or 0 for none. A stack that was seen before takes no
+ * lock and no memory, unless the option stacks=jvmti is given. */
 #pragma once
 
 #include "core/options.h"
+#include "stacks/jvm.h"
 
-#include <jvmti.h>
+void java_stack_configure(const struct options *options);
+/* Call once, from a native method that code of the boot loader has called. */
+void java_stack_prepare(struct lookup *lookup);
 
-void java_stack_configure(jvmtiEnv *jvmti, const struct options *options);
-
-/* The calling thread's stack. One that was seen before takes no lock and no memory. */
-uint32_t java_stack_here(JNIEnv *env);
-/* Frames that JVMTI has just returned. `limit` is how many were asked for, less one. */
-uint32_t java_stack_of(JNIEnv *env, const jvmtiFrameInfo *frames, size_t count, size_t limit);
+/* Call from a native method, once jvm.ready. `skipped` innermost frames are left out. An exception
+ * is pending afterwards only with a result of 0, and only if another thread threw it at this one.
+ */
+uint32_t java_stack_here(JNIEnv *env, uint32_t skipped);
+/* For a hook on libc: this neither enters the JVM nor waits for it. */
+uint32_t java_stack_under_native_code(void);
 
 /* Says in the trace what the `verify` option found. */
 void java_stack_note_checks(void);

@@ -2,6 +2,7 @@
 
 #include "record/loaded_elf.h"
 #include "stacks/intern.h"
+#include "stacks/peek.h"
 
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
@@ -75,19 +76,31 @@ uint32_t native_frame_at(const void *address)
     return locate((uintptr_t)address, &place) ? frame_of(&place) : 0;
 }
 
+/* Takes the place of libunwind's own, which checks an address by writing it to a pipe. */
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+                         void *argument)
+{
+    (void)space, (void)argument;
+    if (write)
+        *(unw_word_t *)address = *value;
+    return write || peek_bytes(&(struct peek){0}, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+}
+
+const void *native_stack_library(void)
+{
+    return unw_init_local;
+}
+
 void native_stack_configure(uint32_t depth)
 {
     max_depth = depth < MAX_NATIVE_DEPTH ? depth : MAX_NATIVE_DEPTH;
-    unw_context_t context;
-    unw_cursor_t cursor;
-    unw_getcontext(&context);
-    unw_init_local(&cursor, &context);
     /* Its cache would outlive a library, and describe whatever is loaded there next. */
     unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE);
+    unw_get_accessors(unw_local_addr_space)->access_mem = access_memory;
 }
 
 /* unw_backtrace is faster, but leaves 256 KiB in each thread that calls it. */
-RARE uint32_t native_stack_here(void)
+uint32_t native_stack_here(void)
 {
     unw_context_t context;
     unw_cursor_t cursor;

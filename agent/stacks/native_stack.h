@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-/* Has libunwind take the memory and the descriptors that it needs. */
+/* An address in the library that holds libunwind, which must be kept from opening a pipe. */
+const void *native_stack_library(void);
+/* Has libunwind take the memory that it needs. */
 void native_stack_configure(uint32_t depth);
 
 /* 0 if the address is in no library. */

@@ -1,104 +1,77 @@
 #include "probes/java/identity.h"
 
-#include "probes/java/jvm.h"
+#include "core/base/table.h"
+#include "probes/java/pool.h"
+#include "probes/java/thread_fields.h"
+#include "stacks/intern.h"
 #include "stacks/java_names.h"
 
-#include <string.h>
-
-HOT_DATA static struct tag_hint thread_hint, group_hint;
-
-RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
+__attribute__((noinline)) static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 {
-    struct reader reader = {.env = env};
-    struct java_string string = java_string_in(&reader, group, jvm.group_name);
-    char name[string.room_bytes];
-    java_string_utf8(&reader, string, name);
-    uint32_t id = intern_text(name);
-    if (id)
-        tag_set(env, group, id);
+    char name[JAVA_NAME_BYTES];
+    uint32_t id = intern_text(java_field_text(env, group, thread_fields.group_name, name));
+    (*jvm.jvmti)->SetTag(jvm.jvmti, group, id);
     return id;
 }
 
 /* A group's name never changes, so its text's id is kept in a tag on the group. */
-static uint32_t group_name_of(struct reader *reader, jthreadGroup group)
+static uint32_t group_name_of(JNIEnv *env, jthreadGroup group)
 {
-    uint32_t id = group ? tag_get(reader, group, &group_hint) : 0;
-    if (!group || intern_keep_text(id))
-        return id;
-    reader->stuck |= !reader->env;
-    return reader->env ? learn_group(reader->env, group) : 0;
+    jlong tag = 0;
+    if (!group || (*jvm.jvmti)->GetTag(jvm.jvmti, group, &tag) != JVMTI_ERROR_NONE)
+        return 0;
+    return intern_keep_text((uint32_t)tag) ? (uint32_t)tag : learn_group(env, group);
 }
 
-bool identity_read(struct reader *reader, jthread thread, struct identity *identity)
+struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
 {
-    identity->shape = shape_of(reader, thread, &thread_hint);
-    jobject fields = jvm_thread_fields(reader, thread);
-    if (!fields)
-        return false;
-    struct java_pool pool = pool_find(reader, thread, identity->shape, fields, &identity->to_pool);
-    const struct role role = {.class_name = identity->shape->name,
-                              .group =
-                                  group_name_of(reader, object_field(reader, fields, jvm.group)),
-                              .daemon = object_bool(reader, fields, jvm.daemon),
-                              .priority = object_int(reader, fields, jvm.priority),
-                              .pool_class = pool.class_name,
-                              .pool_max = pool.bound};
-    if (reader->stuck)
-        return false;
-    if (!identity->role_id || memcmp(&role, &identity->role, sizeof role) != 0) {
-        identity->role = role;
-        identity->role_id = intern_role(&role);
-    }
-    identity->java_id = object_long(reader, thread, jvm.id);
-    identity->pool = pool.id;
-    return true;
+    jobject holder = thread_holder(env, thread);
+    if (!holder)
+        return (struct assignment){0};
+    struct class_info info = class_info_of(env, thread);
+    struct java_pool pool = pool_find(env, thread, holder, info.layout);
+    const struct role role = {
+        .class_name = info.name,
+        .group = group_name_of(env, (*env)->GetObjectField(env, holder, thread_fields.group)),
+        .daemon = (*env)->GetBooleanField(env, holder, thread_fields.daemon),
+        .priority = (uint32_t)(*env)->GetIntField(env, holder, thread_fields.priority),
+        .pool_class = pool.class_name,
+        .pool_max = pool.bound};
+    return (struct assignment){.role = intern_role(&role),
+                               .pool = pool.id,
+                               .built_stack = pool.built_stack,
+                               .carrier = info.layout->traits & CLASS_CARRIER_THREAD};
 }
 
 /* No call to the JVM between reserve and commit: it could stop there, and hold up the ring. */
-void identity_record(const struct identity *identity, const char *name, size_t length,
-                     struct record_bind bind)
+uint64_t identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignment,
+                       struct record_bind bind)
 {
+    struct java_string string = java_string_in(env, thread, thread_fields.name);
+    char name[string.room_bytes];
+    size_t length = java_string_utf8(env, string, name);
     bind.head.time_ns = clock_now_ns();
-    bind.head.java_id = identity->java_id;
-    bind.role = identity->role_id;
-    bind.pool = identity->pool;
+    bind.head.java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id);
+    bind.java_thread = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.java_thread);
+    bind.role = assignment->role;
+    bind.pool = assignment->pool;
     struct record_bind *record = recorder_reserve(sizeof bind + length + 1, URGENCY_NORMAL);
-    if (!record)
+    if (record) {
+        *record = bind;
+        memcpy(record->name, name, length + 1);
+        recorder_commit(record, RECORD_BIND);
+    }
+    return XXH3_64bits(name, length);
+}
+
+void identity_rename(JNIEnv *env, jthread thread, uint64_t known_name_hash)
+{
+    struct java_string string = java_string_in(env, thread, thread_fields.name);
+    char name[string.room_bytes];
+    size_t length = java_string_utf8(env, string, name);
+    if (XXH3_64bits(name, length) == known_name_hash)
         return;
-    *record = bind;
-    memcpy(record->name, name, length + 1);
-    recorder_commit(record, RECORD_BIND);
-}
-
-WARM const struct shape *identity_bind(JNIEnv *env, jthread thread, uint32_t tid, bool surveyed)
-{
-    struct reader reader = {.env = env};
-    struct identity identity = {0};
-    if (!identity_read(&reader, thread, &identity))
-        return identity.shape;
-    struct java_string string = java_string_in(&reader, thread, jvm.name);
-    char name[string.room_bytes];
-    size_t length = java_string_utf8(&reader, string, name);
-    identity_record(
-        &identity, name, length,
-        (struct record_bind){.head.tid = tid,
-                             .java_thread = object_long(&reader, thread, jvm.java_thread),
-                             .surveyed = surveyed});
-    return identity.shape;
-}
-
-bool identity_keeps_name(JNIEnv *env, jthread thread, uint64_t stamp)
-{
-    return stamp && stamp == object_stamp(&(struct reader){.env = env}, thread, jvm.name);
-}
-
-WARM void identity_rename(JNIEnv *env, jthread thread)
-{
-    struct reader reader = {.env = env};
-    struct java_string string = java_string_in(&reader, thread, jvm.name);
-    char name[string.room_bytes];
-    size_t length = java_string_utf8(&reader, string, name);
-    uint64_t java_id = object_long(&reader, thread, jvm.id);
+    uint64_t java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id);
     struct record_rename *record = recorder_reserve(sizeof *record + length + 1, URGENCY_LOW);
     if (!record)
         return;

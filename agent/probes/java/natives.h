@@ -3,19 +3,17 @@
 #pragma once
 
 #include <jvmti.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct native_wrapper {
     JNINativeMethod method;
     const char *jvm_function;
-    void *original;
+    _Atomic(void *) original; /* that function, or another agent's wrapper of it */
 };
 
 extern struct native_wrapper start0_wrapper, set_native_name_wrapper;
+extern atomic_bool start0_exits_on_failure;
 
-void natives_init(void);
-/* The NativeMethodBind callback: swaps the wrappers in as Thread registers its methods. */
-void JNICALL natives_on_bind(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jmethodID method,
-                             void *address, void **new_address);
-/* Registers the wrappers, unless that was done. Needs jvm.ready. */
-bool natives_ensure_bound(JNIEnv *env);
+/* Call once, when jvm.ready, from boot_code.h. False if they could not be put in place. */
+bool natives_wrap(JNIEnv *env);

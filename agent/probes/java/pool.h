@@ -1,28 +1,22 @@
-/* Finds the pool that a thread works for, by reading fields. It runs no Java code. */
+/* Finds the pool that a thread works for, by reading fields. It runs no Java code. Call from a
+ * thread that may use JVMTI, in a frame with room for POOL_REFERENCES. */
 #pragma once
 
-#include "probes/java/shape.h"
+#include "probes/java/class_info.h"
 
-/* Only the JVM can give an object its identity hash, so a reader of the heap gives this. */
-#define POOL_UNHASHED UINT32_MAX
+#define POOL_REFERENCES 16
 
 struct java_pool {
     uint32_t id; /* its identity hash; 0 if the thread has no pool */
     uint32_t class_name;
-    uint32_t bound; /* 0 if unknown */
-    jobject referrer;
-    jfieldID field; /* the referrer's, which holds the pool */
+    uint32_t bound;       /* 0 if unknown */
+    uint32_t built_stack; /* likewise */
+
+    /* For telling how it is used. Each field may be NULL. */
+    jobject executor, worker;
+    jfieldID control, completed;
 };
 
-/* The way back to a pool that its worker's task refers to directly, as the JDK's executors' do. */
-struct pool_shortcut {
-    jfieldID field; /* NULL if there is none */
-    uint64_t task_stamp;
-};
-
-/* `fields` is from jvm_thread_fields. */
-struct java_pool pool_find(struct reader *reader, jthread thread, const struct shape *shape,
-                           jobject fields, struct pool_shortcut *shortcut);
-/* The id that a reader of the heap could not give. */
-uint32_t pool_id(JNIEnv *env, jthread thread, const struct shape *shape,
-                 struct pool_shortcut shortcut);
+/* `holder` is from thread_holder, and `layout` is that of the thread's class. */
+struct java_pool pool_find(JNIEnv *env, jobject thread, jobject holder,
+                           const struct class_layout *layout);

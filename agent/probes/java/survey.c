@@ -2,20 +2,36 @@
 
 #include "core/base/arena.h"
 #include "probes/java/identity.h"
-#include "probes/java/jvm.h"
+#include "probes/java/pool.h"
+#include "probes/java/thread_fields.h"
 #include "record/glibc.h"
+#include "stacks/elements.h"
 #include "stacks/hotspot.h"
-#include "stacks/intern.h"
-#include "stacks/java_stack.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_SAMPLES 128
+#define MAX_STACKS_SAMPLED 128
 #define SAMPLE_DEPTH 64
-/* With fewer threads than this there is nothing to explain. */
-#define FEWEST_TO_SAMPLE 12
 #define WORKING_MEMORY_BYTES (4U << 20)
+#define SPARE_REFERENCES 16
+
+struct threads {
+    jthread *all;
+    jint count;
+};
+
+static jmethodID dump_threads;
+static jfieldID atomic_value;
+
+void survey_prepare(struct lookup *lookup)
+{
+    lookup->type = thread_fields.type;
+    dump_threads = lookup_static_method(IF_PRESENT(lookup), "dumpThreads",
+                                        "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;");
+    lookup_class(lookup, "java/util/concurrent/atomic/AtomicInteger");
+    atomic_value = lookup_field(lookup, "value", "I");
+}
 
 /* The JVM aborts when one of its own allocations fails, so see first that there is some room. */
 static bool memory_to_spare(void)
@@ -24,77 +40,136 @@ static bool memory_to_spare(void)
     return pages && munmap(pages, WORKING_MEMORY_BYTES) == 0;
 }
 
+static void with_all_threads(JNIEnv *env, void (*survey)(JNIEnv *, struct threads))
+{
+    if (!jvm.ready || !recorder_active() || !memory_to_spare() ||
+        (*env)->PushLocalFrame(env, SPARE_REFERENCES) != JNI_OK)
+        return;
+    struct threads threads = {0};
+    if ((*jvm.jvmti)->GetAllThreads(jvm.jvmti, &threads.count, &threads.all) == JVMTI_ERROR_NONE) {
+        /* Or -Xcheck:jni complains. */
+        (*env)->EnsureLocalCapacity(env, threads.count + SPARE_REFERENCES);
+        (*env)->ExceptionClear(env);
+        survey(env, threads);
+    }
+    jvm_release(threads.all);
+    (*env)->PopLocalFrame(env, NULL);
+}
+
 static void bind_running(JNIEnv *env, jthread thread, int memory)
 {
-    jlong java_thread = (*env)->GetLongField(env, thread, jvm.java_thread);
+    jlong java_thread = (*env)->GetLongField(env, thread, thread_fields.java_thread);
     uint32_t tid = hotspot_tid_of(memory, (uintptr_t)java_thread);
     /* The field is cleared before the JavaThread is freed, so if it still stands the tid is right.
      */
-    if (tid && java_thread == (*env)->GetLongField(env, thread, jvm.java_thread))
-        identity_bind(env, thread, tid, true);
+    if (!tid || java_thread != (*env)->GetLongField(env, thread, thread_fields.java_thread))
+        return;
+    struct assignment assignment = identity_read_assignment(env, thread);
+    identity_bind(env, thread, &assignment,
+                  (struct record_bind){.head.tid = tid, .surveyed = true});
 }
 
-static void record_activity(JNIEnv *env, const jvmtiStackInfo *sample)
+static void bind_all(JNIEnv *env, struct threads threads)
 {
-    size_t count = (size_t)sample->frame_count;
-    struct record_activity activity = {
-        .head = {clock_now_ns(), (uint64_t)(*env)->GetLongField(env, sample->thread, jvm.id), 0},
-        .state = (uint32_t)sample->state,
-        .stack =
-            intern_has_room() ? java_stack_of(env, sample->frame_buffer, count, SAMPLE_DEPTH) : 0};
-    recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
+    int memory = memory_open();
+    if (memory < 0) {
+        recorder_note("/proc/self/mem cannot be read, so threads older than the trace have no Java "
+                      "identities.");
+        return;
+    }
+    for (jint i = 0;
+         i < threads.count && (*env)->PushLocalFrame(env, 2 * POOL_REFERENCES) == JNI_OK; i++) {
+        bind_running(env, threads.all[i], memory);
+        (*env)->PopLocalFrame(env, NULL);
+    }
+    close(memory);
+}
+
+void survey_identities(JNIEnv *env)
+{
+    with_all_threads(env, bind_all);
 }
 
 /* An even spread falls mostly on the sites with the most threads. */
-static void sample_activity(JNIEnv *env, const jthread *threads, jint total)
+static jint index_of_sample(jint sample, jint samples, jint threads)
 {
-    jvmtiEnv *jvmti = jvm.jvmti;
-    jthread chosen[MAX_SAMPLES] = {NULL};
-    jint count = total < MAX_SAMPLES ? total : MAX_SAMPLES;
-    for (jint i = 0; i < count; i++)
-        chosen[i] = threads[(int64_t)i * total / count];
-    jvmtiStackInfo *samples = NULL;
-    if ((*jvmti)->GetThreadListStackTraces(jvmti, count, chosen, SAMPLE_DEPTH + 1, &samples) !=
-        JVMTI_ERROR_NONE)
-        return;
-    for (jint i = 0; i < count; i++)
-        if (samples[i].state & JVMTI_THREAD_STATE_ALIVE)
-            record_activity(env, &samples[i]);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)samples);
+    return (jint)((int64_t)sample * threads / samples);
 }
 
-static void visit_threads(JNIEnv *env, enum survey survey, const jthread *threads, jint count)
+/* What Thread.getAllStackTraces calls. JVMTI's way would wait for virtual threads, and would make
+ * ids for methods: see stacks/backtrace.h. Returns an array of arrays of elements, or NULL. */
+static jobjectArray dump_stacks(JNIEnv *env, struct threads threads, jint samples)
 {
-    int memory = survey == SURVEY_IDENTITIES ? memory_open() : -1;
-    if (survey == SURVEY_IDENTITIES && memory < 0)
-        recorder_note("/proc/self/mem cannot be read, so threads older than the trace have no Java "
-                      "identities.");
-    for (jint i = 0; i < count && (*env)->PushLocalFrame(env, 32) == JNI_OK; i++) {
-        if (survey == SURVEY_IDENTITIES)
-            bind_running(env, threads[i], memory);
-        else
-            identity_rename(env, threads[i]);
+    if (!dump_threads || !intern_has_room() || !jvm_heap_has_room(WORKING_MEMORY_BYTES))
+        return NULL;
+    jobjectArray chosen = (*env)->NewObjectArray(env, samples, thread_fields.type, NULL);
+    for (jint i = 0; chosen && i < samples; i++)
+        (*env)->SetObjectArrayElement(env, chosen, i,
+                                      threads.all[index_of_sample(i, samples, threads.count)]);
+    jobjectArray stacks =
+        chosen ? (*env)->CallStaticObjectMethod(env, thread_fields.type, dump_threads, chosen)
+               : NULL;
+    (*env)->ExceptionClear(env);
+    return stacks;
+}
+
+static uint32_t stack_of(JNIEnv *env, jobjectArray elements)
+{
+    FRAME_LIST(list, SAMPLE_DEPTH, 0);
+    jint count = elements ? (*env)->GetArrayLength(env, elements) : 0;
+    for (jint i = 0; i < count && !list.truncated; i++) {
+        jobject element = (*env)->GetObjectArrayElement(env, elements, i);
+        elements_add(env, element, NULL, &list);
+        (*env)->ExceptionClear(env);
+        (*env)->DeleteLocalRef(env, element);
+    }
+    return frame_list_intern(&list);
+}
+
+static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *activity)
+{
+    jobject holder = thread_holder(env, thread);
+    if (!holder)
+        return;
+    struct java_pool pool = pool_find(env, thread, holder, class_info_of(env, thread).layout);
+    if (pool.completed)
+        activity->tasks = (uint64_t)(*env)->GetLongField(env, pool.worker, pool.completed) + 1;
+    jobject control =
+        pool.control ? (*env)->GetObjectField(env, pool.executor, pool.control) : NULL;
+    if (control && (*env)->GetIntField(env, control, atomic_value) >= 0)
+        activity->state |= STATE_POOL_SHUT_DOWN;
+}
+
+static void record_activity(JNIEnv *env, jthread thread, jobjectArray elements)
+{
+    jint state = 0;
+    (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &state);
+    if (!(state & JVMTI_THREAD_STATE_ALIVE))
+        return;
+    identity_rename(env, thread, 0);
+    struct record_activity activity = {
+        .head = {.time_ns = clock_now_ns(),
+                 .java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id)},
+        .state = (uint32_t)state,
+        .stack = stack_of(env, elements)};
+    add_pool_use(env, thread, &activity);
+    recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
+}
+
+static void sample_all(JNIEnv *env, struct threads threads)
+{
+    jint samples = threads.count < MAX_STACKS_SAMPLED ? threads.count : MAX_STACKS_SAMPLED;
+    jobjectArray stacks = dump_stacks(env, threads, samples);
+    for (jint i = 0, sample = 0;
+         i < threads.count && (*env)->PushLocalFrame(env, 2 * POOL_REFERENCES) == JNI_OK; i++) {
+        bool has_stack = stacks && i == index_of_sample(sample, samples, threads.count);
+        record_activity(env, threads.all[i],
+                        has_stack ? (*env)->GetObjectArrayElement(env, stacks, sample++) : NULL);
         (*env)->PopLocalFrame(env, NULL);
     }
-    if (memory >= 0)
-        close(memory);
-    if (count >= FEWEST_TO_SAMPLE)
-        sample_activity(env, threads, count);
 }
 
-RARE void survey_threads(JNIEnv *env, enum survey survey)
+void survey_activity(JNIEnv *env)
 {
-    jvmtiEnv *jvmti = jvm.jvmti;
-    if (!jvm.ready || !recorder_active() || !memory_to_spare() ||
-        (*env)->PushLocalFrame(env, 32) != JNI_OK)
-        return;
-    jint count = 0;
-    jthread *threads = NULL;
-    if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
-        (*env)->EnsureLocalCapacity(env, count + 2 * MAX_SAMPLES); /* or -Xcheck:jni complains */
-        (*env)->ExceptionClear(env);
-        visit_threads(env, survey, threads, count);
-    }
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
-    (*env)->PopLocalFrame(env, NULL);
+    with_all_threads(env, sample_all);
 }

@@ -1,12 +1,14 @@
-/* Looks at all Java threads from one of them: the writer is not a Java thread, and cannot. */
+/* Looks at all Java threads. Call from a thread that holds no lock of the application's, and has no
+ * exception pending. Each survey does nothing if memory is short or tracing is off. */
 #pragma once
 
-#include <jni.h>
+#include "stacks/jvm.h"
 
-enum survey {
-    SURVEY_IDENTITIES, /* of threads that were running before the probes were */
-    SURVEY_ACTIVITY,   /* their names, and what a sample of them is doing */
-};
+/* Call once, as jvm.h says of look-ups. */
+void survey_prepare(struct lookup *lookup);
 
-/* No exception may be pending. Does nothing if memory is short or tracing is off. */
-void survey_threads(JNIEnv *env, enum survey survey);
+/* Records the identities of threads that were running before the probes were. */
+void survey_identities(JNIEnv *env);
+/* Records each thread's name, state and count of tasks, and the stacks of some. It takes one
+ * safepoint. */
+void survey_activity(JNIEnv *env);

@@ -1,41 +1,34 @@
 #include "probes/java/thread_events.h"
 
 #include "probes/java/identity.h"
-#include "probes/java/jvm.h"
-#include "probes/java/preview.h"
+#include "probes/java/sampler.h"
 
-/* While ThreadEnd is on, the JVM keeps state for every virtual thread, which makes each dearer.
- * The ends of threads are seen without it. */
-RARE static void spare_virtual_threads(jvmtiEnv *jvmti)
-{
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_END, NULL);
-}
-
-HOT void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
-{
-    struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
-    if (!slot)
-        return;
-    const struct shape *shape = preview_bind(env, thread, slot);
-    if (!shape)
-        shape = identity_bind(env, thread, slot->start.head.tid, false);
-    if (shape->traits & SHAPE_CARRIER_THREAD && !atomic_exchange(&jvm.has_virtual_threads, true))
-        spare_virtual_threads(jvmti);
-}
-
-HOT void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
-    struct slot *slot = jvm.ready ? slot_of_traced_thread() : NULL;
-    if (!slot)
+    struct thread_state *state = jvm.ready ? thread_state_if_tracing() : NULL;
+    if (!state)
         return;
-    if (!identity_keeps_name(env, thread, slot->name_stamp))
-        identity_rename(env, thread);
+    struct assignment assignment =
+        state->assignment.role ? state->assignment : identity_read_assignment(env, thread);
+    state->name_hash = identity_bind(env, thread, &assignment,
+                                     (struct record_bind){.head.tid = state->start.head.tid});
+    if (assignment.carrier)
+        sampler_note_virtual_threads();
+}
+
+void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+{
+    (void)jvmti;
+    struct thread_state *state = jvm.ready ? thread_state_if_tracing() : NULL;
+    if (!state)
+        return;
+    identity_rename(env, thread, state->name_hash);
     /* Now, before join returns: the JVM might exit ahead of this thread's last instructions. */
-    if (slot->start.creation.kind == KIND(JAVA)) {
-        slot_record_end(slot);
+    if (state->start.creation.kind == KIND(JAVA)) {
+        thread_state_record_end(state);
         return;
     }
-    struct record_head unbind = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid};
+    struct record_head unbind = {.time_ns = clock_now_ns(), .tid = state->start.head.tid};
     recorder_put(RECORD_UNBIND, &unbind, sizeof unbind, URGENCY_NORMAL);
 }

@@ -1,6 +1,6 @@
 /* The JVM's last act after a crash or a fatal error, such as a guard page that it cannot make.
  * These may run in a signal handler. */
-#include "probes/ending.h"
+#include "probes/common/ending.h"
 #include "probes/native/hooks.h"
 
 #include <signal.h>
@@ -19,5 +19,5 @@ static void on_immediate_exit(int status)
     _exit(status);
 }
 
-struct hook abort_hook = {"abort", true, {on_abort}, {abort}};
-struct hook fatal_exit_hook = {"_exit", true, {on_immediate_exit}, {_exit}};
+struct hook abort_hook = {"abort", NULL, {on_abort}, {abort}};
+struct hook fatal_exit_hook = {"_exit", NULL, {on_immediate_exit}, {_exit}};

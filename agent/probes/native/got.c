@@ -2,7 +2,6 @@
 
 #include "record/loaded_elf.h"
 #include "record/recorder.h"
-#include "stacks/hotspot.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,7 +22,7 @@
 
 #define REFRESH_TRIES 4
 
-static struct hook *const *hooks;
+static struct hook *const *_Atomic hooks;
 static _Atomic unsigned long long patched_loads; /* the loader's count, when all were patched */
 
 /* Another tool may have made the page writable and count on it staying so. The kernel can tell,
@@ -77,15 +76,16 @@ static void patch_relocations(const struct dl_phdr_info *library, const struct l
     const char *names = loaded_elf_table(elf, DT_STRTAB);
     if (!relocations || !symbols || !names)
         return;
-    bool is_libjvm = loaded_elf_holds(library, hotspot.start);
+    bool is_agent = loaded_elf_holds(library, (uintptr_t)&hooks);
     for (size_t i = first; i < bytes / sizeof *relocations; i++) {
         uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         if ((type != JUMP_SLOT && type != GLOB_DAT) || symbol->st_shndx != SHN_UNDEF)
             continue;
         for (struct hook *const *hook = hooks; *hook; hook++)
-            if ((is_libjvm || !(*hook)->libjvm_only) &&
-                !strcmp(names + symbol->st_name, (*hook)->symbol))
+            if (!strcmp(names + symbol->st_name, (*hook)->symbol) &&
+                ((*hook)->only_in ? loaded_elf_holds(library, (uintptr_t)(*hook)->only_in)
+                                  : !is_agent))
                 patch_slot(library, *hook, (void **)(elf->base + relocations[i].r_offset));
     }
 }
@@ -96,8 +96,6 @@ static int patch_library(struct dl_phdr_info *library, size_t size, void *settle
     (void)size;
     if (library->dlpi_adds != *(unsigned long long *)settled_loads)
         return 1;
-    if (loaded_elf_holds(library, (uintptr_t)&hooks))
-        return 0;
     struct loaded_elf elf = loaded_elf_of(library);
     patch_relocations(library, &elf, loaded_elf_table(&elf, DT_JMPREL), 0,
                       loaded_elf_value(&elf, DT_PLTRELSZ));

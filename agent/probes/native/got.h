@@ -10,7 +10,7 @@
 
 struct hook {
     const char *symbol;
-    bool libjvm_only;
+    const void *only_in; /* an address in the one library to patch, or NULL for all but this */
     /* Variant i must call next[i]. next[0] is libc's function; the others are filled in with the
      * hooks of other tools. A slot that leads to a tool for which no variant is left stays as it
      * is. */

@@ -1,8 +1,6 @@
-/* Sees every thread being made. For a Java thread this runs under the JVM's Threads_lock, and in
- * effect so does the trampoline, so neither may call the JVM. */
-#include "probes/failure.h"
-#include "probes/java/jvm.h"
-#include "probes/java/preview.h"
+/* Sees every thread being made. The caller may hold the loader's lock or the JVM's Threads_lock,
+ * and may have signals blocked, so neither the hook nor the trampoline ever enters the JVM. */
+#include "probes/common/failure.h"
 #include "probes/native/hooks.h"
 #include "record/glibc.h"
 #include "stacks/hotspot.h"
@@ -16,7 +14,7 @@
 /* A native thread's stack may be tiny. */
 #define STACK_TO_NAME_BYTES (6U << 10)
 #define STACK_TO_UNWIND_BYTES (24U << 10)
-#define STACK_FOR_JVMTI_BYTES (96U << 10)
+#define STACK_FOR_JAVA_BYTES (64U << 10)
 
 struct call {
     pthread_t *thread;
@@ -28,12 +26,12 @@ struct call {
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-HOT static void *trampoline(void *argument)
+static void *trampoline(void *argument)
 {
-    struct slot *slot = argument;
-    void *(*routine)(void *) = slot->routine;
-    argument = slot->argument;
-    slot_enter(slot);
+    struct thread_state *state = argument;
+    void *(*routine)(void *) = state->routine;
+    argument = state->argument;
+    thread_state_enter(state);
     errno = 0;
     return routine(argument);
 }
@@ -56,42 +54,38 @@ static void read_attributes(const pthread_attr_t *given, struct record_start *st
 /* The way from Thread.start0 to here is always the same, so it is unwound once. */
 static uint32_t native_stack_of_java_start(void)
 {
-    HOT_DATA static _Atomic uint32_t known;
-    if (!intern_keep_stack(known))
-        known = native_stack_here();
-    return known;
-}
-
-static uint32_t java_stack_under_native_code(const struct slot *parent)
-{
-    JNIEnv *env = jvm_current_env();
-    return env && hotspot_in_native(env) && slot_has_stack(parent, STACK_FOR_JVMTI_BYTES)
-               ? java_stack_here(env)
-               : 0;
+    static _Atomic uint32_t known;
+    uint32_t id = known;
+    if (!intern_keep_stack(id))
+        known = id = native_stack_here();
+    return id;
 }
 
 static void describe_java(const struct java_start *start, struct creation *creation)
 {
     creation->kind = KIND(JAVA);
     creation->java_stack = start->java_stack;
+    creation->built_stack = start->assignment.built_stack;
     creation->native_stack = native_stack_of_java_start();
 }
 
-RARE static void describe_other(const struct slot *parent, const struct call *call,
-                                struct creation *creation)
+__attribute__((noinline)) static void describe_other(const struct thread_state *parent,
+                                                     const struct call *call,
+                                                     struct creation *creation)
 {
     bool by_jvm = hotspot_holds(call->caller);
     creation->kind = by_jvm || hotspot_holds(call->routine) ? KIND(VM) : KIND(NATIVE);
-    if (!slot_has_stack(parent, STACK_TO_NAME_BYTES))
+    if (!thread_state_has_stack(parent, STACK_TO_NAME_BYTES))
         return;
     if (creation->kind == KIND(NATIVE)) {
         creation->routine = native_frame_at(call->routine);
-        creation->java_stack = java_stack_under_native_code(parent);
+        if (thread_state_has_stack(parent, STACK_FOR_JAVA_BYTES))
+            creation->java_stack = java_stack_under_native_code();
     } else if (hotspot_holds(call->routine) && call->argument) {
         /* All of the JVM's threads have one start routine. Their C++ class says more. */
         creation->routine = native_frame_at(*(void **)call->argument);
     }
-    if (slot_has_stack(parent, STACK_TO_UNWIND_BYTES)) {
+    if (thread_state_has_stack(parent, STACK_TO_UNWIND_BYTES)) {
         creation->native_stack = native_stack_here();
     } else {
         uint32_t caller = native_frame_at((const char *)call->caller - 1);
@@ -99,7 +93,8 @@ RARE static void describe_other(const struct slot *parent, const struct call *ca
     }
 }
 
-static int create_traced(create_function *next, const struct call *call, struct slot *parent)
+static int create_traced(create_function *next, const struct call *call,
+                         struct thread_state *parent)
 {
     struct record_start start = {.parent_tid = parent->start.head.tid};
     read_attributes(call->attributes, &start);
@@ -109,19 +104,20 @@ static int create_traced(create_function *next, const struct call *call, struct 
         describe_other(parent, call, &start.creation);
     start.head.time_ns = clock_now_ns();
 
-    struct slot *child = slot_take();
+    struct thread_state *child = thread_state_take();
     if (child) {
         child->routine = call->routine;
         child->argument = call->argument;
         child->start = start;
-        child->preview = parent->starting ? preview_take(parent->starting) : NULL;
+        if (parent->starting)
+            child->assignment = parent->starting->assignment;
     }
     errno = 0; /* glibc leaves it ENOMEM or EAGAIN, which tells memory from a task limit */
     int error = child ? next(call->thread, call->attributes, trampoline, child)
                       : next(call->thread, call->attributes, call->routine, call->argument);
     int errno_left = errno;
     if (error && child)
-        slot_give_back(child);
+        thread_state_give_back(child);
     if (!error && !child)
         recorder_count_dropped();
     failure_note_attempt(parent, &start.creation, error, errno_left);
@@ -129,11 +125,11 @@ static int create_traced(create_function *next, const struct call *call, struct 
     return error;
 }
 
-HOT_SHARED static int create(size_t variant, const struct call *call)
+static int create(size_t variant, const struct call *call)
 {
     create_function *next = (create_function *)pthread_create_hook.next[variant];
     int errno_before = errno;
-    struct slot *parent = slot_of_traced_thread();
+    struct thread_state *parent = thread_state_if_tracing();
     /* A chain through another tool's hook can come back here. */
     if (!parent || parent->creating)
         return next(call->thread, call->attributes, call->routine, call->argument);
@@ -155,8 +151,8 @@ HOT_SHARED static int create(size_t variant, const struct call *call)
 }
 
 #define VARIANT(index)                                                                             \
-    HOT static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,             \
-                                  void *(*routine)(void *), void *argument)                        \
+    static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,                 \
+                              void *(*routine)(void *), void *argument)                            \
     {                                                                                              \
         return create(index, &(struct call){thread, attributes, routine, argument,                 \
                                             __builtin_return_address(0)});                         \
@@ -165,6 +161,6 @@ VARIANT(0)
 VARIANT(1)
 VARIANT(2)
 
-HOT_DATA struct hook pthread_create_hook = {.symbol = "pthread_create",
-                                            .variants = {create_0, create_1, create_2},
-                                            .next = {pthread_create}};
+struct hook pthread_create_hook = {.symbol = "pthread_create",
+                                   .variants = {create_0, create_1, create_2},
+                                   .next = {pthread_create}};

@@ -41,8 +41,8 @@ static int timed_join(pthread_t thread, void **result, const struct timespec *de
     return error;
 }
 
-struct hook pthread_join_hook = {"pthread_join", false, {join}, {pthread_join}};
-struct hook pthread_detach_hook = {"pthread_detach", false, {detach}, {pthread_detach}};
-struct hook pthread_tryjoin_hook = {"pthread_tryjoin_np", false, {try_join}, {pthread_tryjoin_np}};
+struct hook pthread_join_hook = {"pthread_join", NULL, {join}, {pthread_join}};
+struct hook pthread_detach_hook = {"pthread_detach", NULL, {detach}, {pthread_detach}};
+struct hook pthread_tryjoin_hook = {"pthread_tryjoin_np", NULL, {try_join}, {pthread_tryjoin_np}};
 struct hook pthread_timedjoin_hook = {
-    "pthread_timedjoin_np", false, {timed_join}, {pthread_timedjoin_np}};
+    "pthread_timedjoin_np", NULL, {timed_join}, {pthread_timedjoin_np}};

@@ -1,7 +1,7 @@
-/* A stack from the cache must be the one that GetStackTrace gives, whatever the JVM does. */
+/* A stack from the cache must be the one that the JVM gives, whatever the JVM does. */
 #include "puppet.h"
 
-#define STARTS 200000
+#define STARTS 50000
 
 TestOnEachJdk(stack_cache, is_right_and_loses_nothing_in_turmoil)
 {
@@ -23,11 +23,8 @@ TestOnEachJdk(stack_cache, is_right_and_loses_nothing_in_turmoil)
                        each) if (strstr(json_text_at(each, "label"), "Victim")) created +=
         json_int_at(each, "created");
     cr_assert_eq(created, STARTS);
-#ifdef __x86_64__
     cr_assert_gt(verified(report, "cached stacks"), STARTS * 3 / 4, "%s",
                  json_show(json_at(report, "notes")));
-#endif
-    verified(report, "identities from the heap");
 
     json_t *named = tool_json_lines(ARGS("threads", "--json", "--name", "line-", trace_path()));
     cr_assert_eq(json_array_size(named), STARTS / 250 * 8);

@@ -44,7 +44,7 @@ static void assert_kinds(json_t *threads, pid_t pid)
     cr_assert_eq(json_int_at(json_find(threads, "kind", "primordial"), "tid"), pid);
     cr_assert_str_eq(json_text_at(thread_named(threads, "main"), "kind"), "main");
     cr_assert_str_eq(json_text_at(thread_named(threads, "VM Thread"), "kind"), "vm");
-    cr_assert_eq(json_count(threads, "kind", "agent"), 1);
+    cr_assert_eq(json_count(threads, "kind", "agent"), 2);
     cr_assert_gt(json_count(threads, "kind", "gc"), 0);
     cr_assert_gt(json_count(threads, "kind", "compiler"), 0);
     cr_assert_eq(json_count(threads, "kind", "native"), 0);
@@ -140,13 +140,12 @@ TestOnEachJdk(tracing, records_sizes_identities_pools_and_stacks)
     assert_zoo_is_recorded(jdk, NULL);
 }
 
-/* The flag also has the agent read identities through JNI. */
 TestOnEachJdk(tracing, records_the_same_under_checked_jni)
 {
     assert_zoo_is_recorded(jdk, ARGS("-Xcheck:jni"));
 }
 
-/* There are more groups than the agent keeps hints for, and from 21 on they are collected. */
+/* From 21 on the groups are collected, and others take their places. */
 TestOnEachJdk(tracing, no_thread_gets_the_class_or_group_of_the_one_before)
 {
     struct process *puppet = puppet_start((struct java){.jdk = jdk, .flags = ARGS("-Xcheck:jni")});

@@ -27,7 +27,8 @@ TestOnEachJdk(attach, tracing_starts_stops_and_starts_again)
         assert_tool_refused(tool_run(ARGS("detach", pid)), "is not being traced");
 
         json_t *threads = tool_json_lines(ARGS("threads", "--json", "--alive", trace));
-        cr_assert_eq(json_array_size(threads), tasks, "%s", json_show(threads));
+        /* The sampler has ended by the time that the trace does. */
+        cr_assert_eq(json_array_size(threads), tasks - 1, "%s", json_show(threads));
         json_t *older = json_find(threads, "name", "pool-1-thread-1");
         cr_assert(json_is_true(json_at(older, "older_than_trace")), "%s", json_show(threads));
         cr_assert(file_exists(format("/proc/%s/task/%lld", pid, json_int_at(older, "tid"))));

@@ -1,10 +1,10 @@
-#include "probes/process.h"
+#include "probes/common/process.h"
 
 #include "core/base/arena.h"
-#include "probes/java/jvm.h"
 #include "record/glibc.h"
 #include "record/recorder.h"
 #include "stacks/hotspot.h"
+#include "stacks/jvm.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -65,7 +65,7 @@ static char *keep_property(const char *name)
     char *value = NULL;
     (*jvm.jvmti)->GetSystemProperty(jvm.jvmti, name, &value);
     char *copy = keep(value ? value : "");
-    (*jvm.jvmti)->Deallocate(jvm.jvmti, (unsigned char *)value);
+    jvm_release(value);
     return copy;
 }
 

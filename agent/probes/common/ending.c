@@ -1,7 +1,7 @@
-#include "probes/ending.h"
+#include "probes/common/ending.h"
 
-#include "probes/failure.h"
-#include "probes/process.h"
+#include "probes/common/failure.h"
+#include "probes/common/process.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -33,9 +33,9 @@ void ending_record(Threadtrace__Exit__How how, int status)
 {
     if (getpid() != traced_pid)
         return; /* a child of vfork, in its parent's memory */
-    struct slot *slot = slot_current();
-    if (slot)
-        failure_settle(slot);
+    struct thread_state *state = thread_state_current();
+    if (state)
+        failure_settle(state);
     if (how == EXIT_HOW(FATAL))
         process_record_stillborn();
     struct record_exit record = {{.time_ns = clock_now_ns()}, how, status, vm_death};

@@ -1,12 +1,10 @@
-#include "probes/failure.h"
+#include "probes/common/failure.h"
 
 #include "stacks/hotspot.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
-/* From 11 on, the JVM tries this often before it gives up on EAGAIN. */
-#define JVM_ATTEMPTS 4
 /* A failure gets fresh evidence after a pause, or when the last is old, but gathering it may take
  * only a small share of the time. */
 #define PAUSE_NS NS_PER_S
@@ -33,11 +31,11 @@ static bool needs_evidence(const struct record_failure *failure)
     return true;
 }
 
-RARE void failure_record(struct slot *slot, const struct creation *creation, int error,
-                         int errno_left)
+void failure_record(struct thread_state *state, const struct creation *creation, int error,
+                    int errno_left)
 {
     struct record_failure failure = {
-        .head = {.time_ns = clock_now_ns(), .tid = slot->start.head.tid},
+        .head = {.time_ns = clock_now_ns(), .tid = state->start.head.tid},
         .creation = *creation,
         .error = error,
         .errno_left = errno_left};
@@ -51,31 +49,31 @@ RARE void failure_record(struct slot *slot, const struct creation *creation, int
     recorder_sync(SYNC_BRIEF_MS);
     uint64_t now_ns = clock_now_ns();
     last.not_before_ns = now_ns + EVIDENCE_TIME_SHARE * (now_ns - failure.head.time_ns);
-    if (slot->starting)
-        slot->starting->waited = true;
+    if (state->starting)
+        state->starting->waited = true;
 }
 
-void failure_settle(struct slot *slot)
+void failure_settle(struct thread_state *state)
 {
-    if (slot->refusals)
-        failure_record(slot, &slot->refused, EAGAIN, slot->refused_errno);
-    slot->refusals = 0;
+    if (state->refusals)
+        failure_record(state, &state->refused, EAGAIN, state->refused_errno);
+    state->refusals = 0;
 }
 
-void failure_note_attempt(struct slot *slot, const struct creation *creation, int error,
+void failure_note_attempt(struct thread_state *state, const struct creation *creation, int error,
                           int errno_left)
 {
-    if (slot->starting) {
-        slot->starting->asked = true;
-        slot->starting->created = !error;
+    if (state->starting) {
+        state->starting->asked = true;
+        state->starting->created = !error;
     }
-    bool retried = error == EAGAIN && creation->kind != KIND(NATIVE) && hotspot.version >= 11;
-    if (retried && ++slot->refusals < JVM_ATTEMPTS) {
-        slot->refused = *creation;
-        slot->refused_errno = errno_left;
+    bool retried = error == EAGAIN && creation->kind != KIND(NATIVE);
+    if (retried && ++state->refusals < hotspot.habits->create_attempts) {
+        state->refused = *creation;
+        state->refused_errno = errno_left;
         return;
     }
-    slot->refusals = 0;
+    state->refusals = 0;
     if (error)
-        failure_record(slot, creation, error, errno_left);
+        failure_record(state, creation, error, errno_left);
 }

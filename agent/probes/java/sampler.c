@@ -1,0 +1,134 @@
+#include "probes/java/sampler.h"
+
+#include "probes/java/survey.h"
+#include "record/futex.h"
+#include "record/recorder.h"
+
+#define NAME "threadtrace sampler"
+#define STOP_TIMEOUT_S 1
+#define LONG_SLEEP_NS (86400 * NS_PER_S)
+
+static struct {
+    jthreadGroup group;
+    pthread_t thread;
+    bool has_thread; /* that is yet to be joined */
+    atomic_bool running, stopping, virtual_threads;
+    _Atomic uint32_t asked, done; /* samples */
+} sampler;
+
+static uint32_t ask(void)
+{
+    uint32_t ticket = ++sampler.asked;
+    futex_wake(&sampler.asked);
+    return ticket;
+}
+
+static void ask_without_waiting(void)
+{
+    ask();
+}
+
+static void report_done(uint32_t ticket)
+{
+    sampler.done = ticket;
+    futex_wake(&sampler.done);
+}
+
+static void serve(JNIEnv *env)
+{
+    bool thread_end_on = true;
+    for (;;) {
+        uint32_t ticket = sampler.asked;
+        if (ticket == sampler.done) {
+            futex_wait(&sampler.asked, ticket, LONG_SLEEP_NS);
+            continue;
+        }
+        bool last = sampler.stopping;
+        survey_activity(env);
+        if (last)
+            return;
+        report_done(ticket);
+        if (sampler.virtual_threads && thread_end_on) {
+            thread_end_on = false;
+            (*jvm.jvmti)
+                ->SetEventNotificationMode(jvm.jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_END, NULL);
+        }
+    }
+}
+
+/* It stays attached, as attaching needs memory and mappings that a failing JVM may not have. But it
+ * detaches before the JVM ends, which would wait 300 ms for a thread that is in native code. */
+static void *run(void *argument)
+{
+    recorder_announce_thread(NAME, argument);
+    JavaVMAttachArgs identity = {JNI_VERSION_1_6, NAME, sampler.group};
+    void *env = NULL;
+    if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, &env, &identity) == JNI_OK) {
+        serve(env);
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    }
+    sampler.running = false;
+    report_done(sampler.asked);
+    return NULL;
+}
+
+/* In the system group, it is not among the threads that an application counts as its own. */
+static jthreadGroup system_group(JNIEnv *env)
+{
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    (*jvm.jvmti)->GetTopThreadGroups(jvm.jvmti, &count, &groups);
+    jthreadGroup group = count ? (*env)->NewGlobalRef(env, groups[0]) : NULL;
+    jvm_release(groups);
+    return group;
+}
+
+static bool join_sampler(void)
+{
+    sampler.has_thread =
+        sampler.has_thread && !recorder_join_thread(sampler.thread, STOP_TIMEOUT_S);
+    return !sampler.has_thread;
+}
+
+void sampler_start(JNIEnv *env)
+{
+    if (!jvm.ready || !join_sampler())
+        return;
+    sampler.stopping = sampler.virtual_threads = false;
+    if (!sampler.group)
+        sampler.group = system_group(env);
+    recorder_on_samples_due(ask_without_waiting);
+    sampler.running = true;
+    sampler.has_thread = recorder_create_thread(&sampler.thread, run);
+    if (sampler.has_thread)
+        return;
+    sampler.running = false;
+    recorder_note("The agent's sampler thread could not be created, so the trace does not say what "
+                  "threads were doing.");
+}
+
+void sampler_sample(uint64_t timeout_ms)
+{
+    uint32_t ticket = ask();
+    uint64_t deadline_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
+    for (;;) {
+        uint32_t done = sampler.done;
+        uint64_t now_ns = clock_now_ns();
+        if (!sampler.running || counter_reached(done, ticket) || now_ns >= deadline_ns)
+            return;
+        futex_wait(&sampler.done, done, deadline_ns - now_ns);
+    }
+}
+
+void sampler_stop(void)
+{
+    sampler.stopping = true;
+    ask();
+    join_sampler();
+}
+
+void sampler_note_virtual_threads(void)
+{
+    if (!atomic_exchange(&sampler.virtual_threads, true))
+        ask();
+}

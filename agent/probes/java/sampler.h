@@ -1,0 +1,16 @@
+/* The agent's thread inside the JVM. It does all that could wait for other Java threads, which an
+ * application's thread must not do, as it may hold any lock. */
+#pragma once
+
+#include "stacks/jvm.h"
+
+/* One thread at a time may call these two. Stopping takes last samples, and waits a bounded time.
+ */
+void sampler_start(JNIEnv *env);
+void sampler_stop(void);
+
+/* Any thread may call the rest. This asks for samples, and waits at most so long for them. */
+void sampler_sample(uint64_t timeout_ms);
+/* While ThreadEnd is on, the JVM keeps state for every virtual thread, which makes each dearer. So
+ * the sampler turns it off. The ends of threads are seen without it. */
+void sampler_note_virtual_threads(void);
