@@ -62,6 +62,9 @@ static void describe_process(struct live *live)
     process.program = program;
     process.libjvm = libjvm;
     apply(live, &process, 0);
+    pb_source source = PB_INIT(SOURCE);
+    source.type = SOURCE(PROC);
+    apply(live, &source, 0);
 }
 
 static struct family *family_of(struct live *live, const char *name, uint32_t kind)

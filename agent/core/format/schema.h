@@ -42,6 +42,9 @@ typedef Threadtrace__Note pb_note;
 typedef Threadtrace__Exit pb_exit;
 typedef Threadtrace__Checkpoint pb_checkpoint;
 typedef Threadtrace__Thread pb_thread;
+typedef Threadtrace__Source pb_source;
+typedef Threadtrace__VirtualThreads pb_virtual_threads;
+typedef Threadtrace__VirtualThreads__Group pb_virtual_group;
 
 #define PB_INIT(MESSAGE) THREADTRACE__##MESSAGE##__INIT
 #define EVENT(BODY) THREADTRACE__EVENT__BODY_##BODY
@@ -52,6 +55,10 @@ typedef Threadtrace__Thread pb_thread;
 #define HOLDER(TYPE) THREADTRACE__HOLDER__TYPE__##TYPE
 #define MANAGER(NAME) THREADTRACE__LIMITS__MANAGER__##NAME
 #define REFUSED(WHEN) THREADTRACE__REFUSED__##WHEN
+#define SOURCE(TYPE) THREADTRACE__SOURCE__TYPE__##TYPE
+#define CRASH(TYPE) THREADTRACE__SOURCE__CRASH__##TYPE
+
+#define ERROR_NOT_RECORDED (-1) /* in Failure.error */
 
 /* Wraps a message, such as a pb_frame, in the event that carries it. */
 pb_event event_of(const void *body, uint64_t time_us);

@@ -5,6 +5,7 @@
 #define FIRST_HISTORY_STEP_US 4000
 
 static const pb_process no_process = PB_INIT(PROCESS);
+static const pb_source a_trace = PB_INIT(SOURCE);
 
 struct model *model_create(size_t arena_bytes)
 {
@@ -21,6 +22,7 @@ struct model *model_create(size_t arena_bytes)
     model->origins[0] = spill;
     model->origin_end = 1;
     model->process = &no_process;
+    model->source = &a_trace;
     model_restart(model);
     return model;
 }
@@ -39,7 +41,7 @@ static const void *replace(struct model *model, const void *held, const void *me
     void *copy = message ? model_kept(model, arena_copy_message(model->arena, message)) : NULL;
     if (message && !copy)
         return held;
-    if (held != &no_process)
+    if (held != &no_process && held != &a_trace)
         arena_free_message(model->arena, (void *)held);
     return copy;
 }
@@ -155,6 +157,9 @@ void model_apply(struct model *model, const pb_event *event)
         break;
     case EVENT(NOTE):
         apply_note(model, event->note->text);
+        break;
+    case EVENT(SOURCE):
+        model->source = replace(model, model->source, event->source);
         break;
     case EVENT(EXIT):
         model->exit = replace(model, model->exit, event->exit);

@@ -33,6 +33,7 @@ struct origin {
 struct model {
     struct arena *arena;
     const pb_process *process; /* never NULL */
+    const pb_source *source;   /* never NULL */
     uint64_t now_us;           /* of the latest event */
     uint64_t since_us;         /* see model_forget_past */
 
