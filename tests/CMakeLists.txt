@@ -37,3 +37,8 @@ foreach(folder bench fuzz)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+# scripts/corpus.sh compiles these itself. This target only gives clang-tidy a command for them.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS corpus/*.c)
+add_library(corpus_native OBJECT EXCLUDE_FROM_ALL ${sources})
+target_compile_options(corpus_native PRIVATE -fopenmp -Wno-missing-prototypes)
