@@ -1,13 +1,10 @@
 #include "record/alerts.h"
 
 #include "core/explain/metrics.h"
+#include "record/file/metrics_file.h"
 #include "record/log.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FIRST_GAP_NS (60 * NS_PER_S)
 #define LONGEST_GAP_NS (3600 * NS_PER_S)
@@ -83,30 +80,6 @@ void alerts_warn(struct alerts *alerts)
     log_diagnosis(diagnose_now(journal->model, NULL, journal->scratch), diagnosis_log_warning);
 }
 
-/* A collector sees the old file or the new one, and ignores the name in between. */
-static int replace_file(const char *path, const struct label *label, const struct text *text)
-{
-    char draft[PATH_MAX];
-    path_of_run(path, label, draft);
-    struct stat status;
-    if (path_planted(draft))
-        return ELOOP;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : EEXIST; /* never replace /dev/null */
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (fd < 0)
-        return errno;
-    fchmod(fd, 0644); /* the collector is another user, whatever the umask */
-    errno = ENOSPC;
-    int error = write(fd, text->data, text->length) == (ssize_t)text->length ? 0 : errno;
-    close(fd);
-    if (!error && rename(draft, path) != 0)
-        error = errno;
-    if (error)
-        unlink(draft);
-    return error;
-}
-
 void alerts_write_metrics(struct alerts *alerts)
 {
     if (!*alerts->metrics_pattern)
@@ -121,9 +94,17 @@ void alerts_write_metrics(struct alerts *alerts)
     metrics_format(diagnosis, &text);
     char path[PATH_MAX];
     path_expand(alerts->metrics_pattern, &journal->file.label, path);
-    int error =
-        strcmp(path, journal->file.path) ? replace_file(path, &journal->file.label, &text) : EEXIST;
-    if (error && !alerts->metrics_failed)
-        log_message("cannot write the metrics to %s: %s", path, strerror(error));
-    alerts->metrics_failed |= error != 0;
+    int error = strcmp(path, journal->file.path) != 0
+                    ? metrics_file_replace(&alerts->metrics_file, path, &journal->file.label, &text)
+                    : -EEXIST;
+    if (error == -EBUSY && !alerts->told_of_owner)
+        log_message("left %s alone, as another JVM is writing it", path);
+    else if (error && error != -EBUSY && !alerts->metrics_failed)
+        log_message("cannot write the metrics to %s: %s", path, strerror(-error));
+    *(error == -EBUSY ? &alerts->told_of_owner : &alerts->metrics_failed) |= error != 0;
+}
+
+void alerts_close(struct alerts *alerts)
+{
+    held_file_close(&alerts->metrics_file);
 }

@@ -13,11 +13,14 @@ struct alerts {
     struct journal *journal;
     uint32_t warn_percent;
     char metrics_pattern[PATH_MAX];
+    struct held_file metrics_file;
     struct backoff java_verdicts, other_verdicts, warnings;
-    bool above_warning, metrics_failed;
+    bool above_warning, metrics_failed, told_of_owner;
 };
 
 void alerts_init(struct alerts *alerts, struct journal *journal, const struct options *options);
+/* Lets another JVM have the metrics file. */
+void alerts_close(struct alerts *alerts);
 
 /* Logs the verdict on the latest failure or on a fatal exit, unless one was logged lately. */
 void alerts_verdict(struct alerts *alerts, bool java_threw);

@@ -1,11 +1,8 @@
 #include "record/census.h"
 
+#include "core/base/descriptor.h"
 #include "core/limits/tasks.h"
 #include "record/glibc.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define SELF "/proc/self"
 #define MAX_LISTED_TASKS (1U << 18)
@@ -48,8 +45,7 @@ static void add_found(struct intake *intake, const struct listing *listing, uint
         start.stack = glibc_stack_of(memory, start.pthread);
         intake_start(intake, &start);
     }
-    if (memory >= 0)
-        close(memory);
+    descriptor_close(memory);
 }
 
 /* A listing can skip a task while others end, so each thread is asked for by itself. */
@@ -141,11 +137,11 @@ void census_stacks(struct journal *journal)
 {
     const struct model *model = journal->model;
     struct stack_sum *sums = arena_alloc(journal->scratch, model->origin_end * sizeof *sums);
-    int pagemap = sums ? open(SELF "/pagemap", O_RDONLY | O_CLOEXEC) : -1;
+    int pagemap = sums ? descriptor_open(SELF "/pagemap", O_RDONLY) : -1;
     if (pagemap < 0)
         return;
     measure_stacks(model, pagemap, sums);
-    close(pagemap);
+    descriptor_close(pagemap);
     for (uint32_t id = 0; id < model->origin_end; id++) {
         if (!sums[id].measured)
             continue;

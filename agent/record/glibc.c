@@ -1,8 +1,8 @@
 #include "record/glibc.h"
 
+#include "core/base/descriptor.h"
 #include "core/base/text.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -100,7 +100,7 @@ struct stack_range glibc_stack_of(int memory, uint64_t pthread)
 
 int memory_open(void)
 {
-    return open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    return descriptor_open("/proc/self/mem", O_RDONLY);
 }
 
 bool memory_read(int memory, uint64_t address, void *buffer, size_t bytes)

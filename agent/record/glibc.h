@@ -18,7 +18,8 @@ struct stack_range glibc_own_stack(void);
 uint64_t glibc_pthread_of(uint32_t tid);
 struct stack_range glibc_stack_of(int memory, uint64_t pthread);
 
-/* Reads of this process's memory that fail, and do not crash, at a bad address. */
+/* Reads of this process's memory that fail, and do not crash, at a bad address. Close it with
+ * descriptor_close. */
 int memory_open(void);
 bool memory_read(int memory, uint64_t address, void *buffer, size_t bytes);
 

@@ -3,6 +3,7 @@
 #include "record/log.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -59,6 +60,10 @@ static void fail(struct journal *journal, int fault)
     uint64_t now_ns = clock_now_ns();
     journal->fault = fault;
     journal->retry_ns = now_ns + RETRY_NS;
+    if (fault == -EBADF) { /* the program closed the descriptor, which the next turn mends */
+        journal->retry_ns = now_ns;
+        return;
+    }
     if (journal->complained_ns && now_ns - journal->complained_ns < COMPLAIN_EVERY_NS)
         return;
     journal->complained_ns = now_ns;
@@ -141,13 +146,17 @@ static void reopen(struct journal *journal)
     if (file->taken && !journal->told_of_other_path)
         log_message("left %s alone, as %s. The trace is %s", file->base, file->taken, file->path);
     journal->told_of_other_path = file->taken != NULL;
+    if (file->default_fault)
+        log_message("cannot write in the working folder: %s. The trace is %s",
+                    explain(file->default_fault), file->path);
+    file->default_fault = 0;
     write_checkpoint(journal);
 }
 
 void journal_tend(struct journal *journal, bool insist)
 {
     struct trace_file *file = &journal->file;
-    enum file_health health = file->newest.fd < 0 ? FILE_INTACT : trace_file_check(file);
+    enum file_health health = file->newest.held.fd == 0 ? FILE_INTACT : trace_file_check(file);
     if (health != FILE_INTACT) {
         trace_file_close(file);
         journal->fault = NOT_OPENED;
@@ -162,7 +171,7 @@ void journal_tend(struct journal *journal, bool insist)
         (!insist && journal->fault != -ENXIO && clock_now_ns() < journal->retry_ns))
         return;
     journal_flush(journal);
-    if (file->newest.fd < 0)
+    if (file->newest.held.fd == 0)
         reopen(journal);
     else if (file->newest.bytes && !file->stream &&
              (journal->fault == -EFBIG || segment_full(journal)))
@@ -208,12 +217,23 @@ bool journal_define(struct journal *journal, const void *definition)
     return true;
 }
 
+/* A JVM that is asked to stop exits with 128 plus the signal. */
+static bool ended_well(const pb_exit *exit)
+{
+    return exit->how == EXIT_HOW(DETACH) ||
+           (exit->how == EXIT_HOW(EXIT) &&
+            (!exit->status || exit->status == 128 + SIGTERM || exit->status == 128 + SIGINT ||
+             exit->status == 128 + SIGHUP));
+}
+
 void journal_event(struct journal *journal, const void *body, uint64_t time_us)
 {
     pb_event event = apply(journal, body, time_us);
     encoder_event(&journal->encoder, &event);
     if (event.body_case == EVENT(FAILURE))
-        trace_file_mark_failed(&journal->file);
+        trace_file_mark(&journal->file, LABEL_FAILED);
+    if (event.body_case == EVENT(EXIT) && ended_well(event.exit))
+        trace_file_mark(&journal->file, LABEL_ENDED_WELL);
 }
 
 void journal_note(struct journal *journal, const char *text)

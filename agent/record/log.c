@@ -2,20 +2,39 @@
 
 #include "core/base/text.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FULL_PIPE_WAIT_MS 100
+
+static struct stat standard_error; /* zeroed if there is none */
+
+/* A JVM that was started without stderr may have given the number to a file of its own by now. One
+ * that was inherited cannot be close-on-exec. */
+__attribute__((constructor)) static void note_standard_error(void)
+{
+    if (fcntl(STDERR_FILENO, F_GETFD) == 0)
+        fstat(STDERR_FILENO, &standard_error);
+}
+
+static bool still_standard_error(void)
+{
+    struct stat now;
+    return standard_error.st_mode && fstat(STDERR_FILENO, &now) == 0 &&
+           now.st_dev == standard_error.st_dev && now.st_ino == standard_error.st_ino;
+}
 
 void log_lines(const char *lines)
 {
     struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
     /* A pipe that has room at all takes PIPE_BUF bytes in one piece. */
-    if (poll(&out, 1, FULL_PIPE_WAIT_MS) == 1 && out.revents == POLLOUT)
+    if (poll(&out, 1, FULL_PIPE_WAIT_MS) == 1 && out.revents == POLLOUT && still_standard_error())
         (void)!write(STDERR_FILENO, lines, strnlen(lines, PIPE_BUF));
 }
 

@@ -1,5 +1,6 @@
 /* The agent's messages on the JVM's standard error. They need no memory, and are dropped rather
- * than wait long on a full pipe. Any thread may call. */
+ * than wait long on a full pipe, or go to a file that has taken the number since the agent was
+ * loaded. Any thread may call. */
 #pragma once
 
 /* Whole lines, ready to print. */

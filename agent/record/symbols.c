@@ -1,9 +1,9 @@
 #include "record/symbols.h"
 
+#include "core/base/descriptor.h"
 #include "core/base/text.h"
 #include "record/loaded_elf.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
@@ -198,10 +198,10 @@ void symbols_name_ahead(struct ring *ring, const char *library_path, struct aren
     ring_look_ahead(ring, gather_frame, &search);
     dl_iterate_phdr(search_memory, &search);
     if (search.has_identity)
-        search.file = open(library_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        search.file = descriptor_open(library_path, O_RDONLY | O_NONBLOCK);
     if (search.file >= 0) {
         search_file(&search);
-        close(search.file);
+        descriptor_close(search.file);
     }
     for (size_t i = 0; i < search.count; i++)
         if (!search.frames[i]->symbol)

@@ -60,11 +60,13 @@ void writer_open(struct writer *writer, const struct options *options, pb_proces
 void writer_close(struct writer *writer)
 {
     journal_close(&writer->journal);
+    alerts_close(&writer->alerts);
 }
 
 void writer_disown(struct writer *writer)
 {
     trace_file_close(&writer->journal.file);
+    alerts_close(&writer->alerts);
 }
 
 static void sample_soon(struct schedule *schedule)

@@ -27,5 +27,5 @@ bool writer_turn(struct writer *writer);
 /* When it wants a turn even if the ring is empty. */
 uint64_t writer_due_ns(const struct writer *writer);
 void writer_close(struct writer *writer);
-/* In the child of a fork: lets go of the file, and so of its lock. */
+/* In the child of a fork: lets go of the files, and so of their locks. */
 void writer_disown(struct writer *writer);

@@ -5,13 +5,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    LABEL_FAILED = 1,     /* the run has had a failure */
+    LABEL_ENDED_WELL = 2, /* it has ended, and not by a crash or an error; never set in format 1 */
+};
+
 struct __attribute__((packed)) label {
     uint8_t opening[36];
     uint64_t run_id;
     uint64_t start_unix_us;
     uint32_t pid;
     uint32_t segment; /* counts from 0 within a run */
-    uint8_t failed;   /* set in place once the run has had a failure */
+    uint8_t flags;    /* set in place */
 };
 
 /* A label whose other fields are zero. */

@@ -1,8 +1,8 @@
 #include "core/limits/procfs.h"
 
+#include "core/base/descriptor.h"
 #include "core/limits/parse.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,11 +20,11 @@ bool procfs_has(struct procfs *procfs, const char *folder, const char *name)
 
 const char *procfs_read(struct procfs *procfs, const char *folder, const char *name)
 {
-    int file = open(procfs_path(procfs, folder, name), O_RDONLY | O_CLOEXEC);
+    int file = descriptor_open(procfs_path(procfs, folder, name), O_RDONLY);
     if (file < 0)
         return "";
-    ssize_t length = read(file, procfs->buffer, sizeof procfs->buffer - 1);
-    close(file);
+    ssize_t length = descriptor_read(file, procfs->buffer, sizeof procfs->buffer - 1);
+    descriptor_close(file);
     procfs->buffer[length > 0 ? length : 0] = '\0';
     return procfs->buffer;
 }
@@ -38,13 +38,14 @@ uint64_t procfs_number(struct procfs *procfs, const char *folder, const char *na
 bool procfs_each_line(struct procfs *procfs, const char *folder, const char *name,
                       void (*visit)(void *context, char *line), void *context)
 {
-    int file = open(procfs_path(procfs, folder, name), O_RDONLY | O_CLOEXEC);
+    int file = descriptor_open(procfs_path(procfs, folder, name), O_RDONLY);
     if (file < 0)
         return false;
     size_t held = 0;
     bool too_long = false;
     ssize_t length;
-    while ((length = read(file, procfs->buffer + held, sizeof procfs->buffer - held)) > 0) {
+    while ((length = descriptor_read(file, procfs->buffer + held, sizeof procfs->buffer - held)) >
+           0) {
         char *line = procfs->buffer;
         held += (size_t)length;
         for (char *end; (end = memchr(line, '\n', held)); line = end + 1) {
@@ -60,6 +61,6 @@ bool procfs_each_line(struct procfs *procfs, const char *folder, const char *nam
         }
         memmove(procfs->buffer, line, held);
     }
-    close(file);
+    descriptor_close(file);
     return length == 0;
 }

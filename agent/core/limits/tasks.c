@@ -1,11 +1,11 @@
 #include "core/limits/tasks.h"
 
 #include "core/base/arena.h"
+#include "core/base/descriptor.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,12 +18,13 @@
 /* opendir would call malloc. */
 int folder_each(const char *path, void (*visit)(void *context, const char *name), void *context)
 {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = descriptor_open(path, O_RDONLY | O_DIRECTORY);
     if (folder < 0)
         return -errno;
     _Alignas(struct dirent64) char entries[8192];
-    long bytes;
-    while ((bytes = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
+    long bytes = -1;
+    while (descriptor_is_ours(folder) &&
+           (bytes = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < bytes;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
@@ -31,8 +32,8 @@ int folder_each(const char *path, void (*visit)(void *context, const char *name)
             at += entry->d_reclen;
         }
     }
-    int result = bytes < 0 ? -errno : 0;
-    close(folder);
+    int result = bytes ? -EIO : 0;
+    descriptor_close(folder);
     return result;
 }
 
@@ -58,11 +59,11 @@ bool task_name(const char *process, uint32_t tid, char name[TASK_NAME_BYTES])
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/task/%u/comm", process, tid);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = descriptor_open(path, O_RDONLY);
     if (file < 0)
         return false;
-    ssize_t length = read(file, name, TASK_NAME_BYTES);
-    close(file);
+    ssize_t length = descriptor_read(file, name, TASK_NAME_BYTES);
+    descriptor_close(file);
     if (length <= 0)
         return false;
     name[length - 1] = '\0'; /* the newline */

@@ -1,6 +1,7 @@
 #include "probes/java/survey.h"
 
 #include "core/base/arena.h"
+#include "core/base/descriptor.h"
 #include "probes/java/identity.h"
 #include "probes/java/pool.h"
 #include "probes/java/thread_fields.h"
@@ -9,7 +10,6 @@
 #include "stacks/hotspot.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define MAX_STACKS_SAMPLED 128
 #define SAMPLE_DEPTH 64
@@ -82,7 +82,7 @@ static void bind_all(JNIEnv *env, struct threads threads)
         bind_running(env, threads.all[i], memory);
         (*env)->PopLocalFrame(env, NULL);
     }
-    close(memory);
+    descriptor_close(memory);
 }
 
 void survey_identities(JNIEnv *env)

@@ -6,17 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void path_in_folder(const char *folder, const char *pattern, char joined[PATH_MAX])
+{
+    struct text text = text_over(joined, PATH_MAX);
+    for (const char *at = folder; *at; at++)
+        text_add(&text, *at == '%' ? "%c%%" : "%c", *at);
+    text_add(&text, "%s%s", !*folder || folder[strlen(folder) - 1] == '/' ? "" : "/", pattern);
+}
+
 void path_anchor(const char *pattern, char anchored[PATH_MAX])
 {
     char folder[PATH_MAX];
-    struct text text = text_over(anchored, PATH_MAX);
-    if (*pattern != '/' && getcwd(folder, sizeof folder)) {
-        for (const char *at = folder; *at; at++)
-            text_add(&text, *at == '%' ? "%c%%" : "%c", *at);
-        if (folder[1])
-            text_add(&text, "/");
-    }
-    text_add(&text, "%s", pattern);
+    path_in_folder(*pattern != '/' && getcwd(folder, sizeof folder) ? folder : "", pattern,
+                   anchored);
 }
 
 /* gmtime_r would load the time zone, which allocates and takes a lock that the JVM uses. */

@@ -5,6 +5,8 @@
 
 #include <limits.h>
 
+/* A "%" in the folder's name stays one. */
+void path_in_folder(const char *folder, const char *pattern, char joined[PATH_MAX]);
 /* Makes a pattern absolute, so that a later chdir does not matter. */
 void path_anchor(const char *pattern, char anchored[PATH_MAX]);
 /* Replaces %p, %t and %% for the run that the label is from. */

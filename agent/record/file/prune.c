@@ -1,14 +1,26 @@
 #include "record/file/prune.h"
 
+#include "core/base/clock.h"
+#include "core/base/descriptor.h"
+#include "core/base/saturating.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/limits/tasks.h"
 #include "record/file/paths.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+/* A long run lasted more than this, and more than twice the shortest one in the folder. */
+#define BRIEF_US 2000000U
+/* Past this, length no longer counts, or old runs would keep out every newer one. */
+#define FULL_LENGTH_US 60000000U
+
+/* What makes a run worth keeping. The higher bit counts for more. */
+enum {
+    RUN_BAD = 1, /* it had a failure, or was killed, or crashed */
+    RUN_LONG = 2,
+};
 
 struct run_file {
     struct run_file *next;
@@ -16,8 +28,10 @@ struct run_file {
 };
 
 struct run {
-    uint64_t id, start_unix_us;
-    bool failed, live, latest;
+    uint64_t id, end_unix_us, length_us;
+    unsigned label_flags, worth;
+    unsigned reserved; /* a higher number puts it ahead of the order of worth */
+    bool live;
     struct run_file *files;
     UT_hash_handle hh;
 };
@@ -42,17 +56,16 @@ static bool named_by_pattern(const char *path, const char *pattern, const struct
     return !strcmp(path, base) || !strcmp(path, of_run) || !strcmp(path, of_segment);
 }
 
-static bool examine(const char *path, struct label *label, bool *live)
+static bool examine(const char *path, struct label *label, struct stat *status, bool *live)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid())
+    if (lstat(path, status) != 0 || !S_ISREG(status->st_mode) || status->st_uid != geteuid())
         return false;
-    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int fd = descriptor_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return false;
     bool ours = label_read(fd, label);
     *live = ours && flock(fd, LOCK_SH | LOCK_NB) != 0; /* without locks, nobody can tell */
-    close(fd);
+    descriptor_close(fd);
     return ours;
 }
 
@@ -64,7 +77,6 @@ static struct run *run_of(struct search *search, const struct label *label)
     HASH_FIND(hh, search->runs, &id, sizeof id, run);
     if (!run && (run = arena_alloc(arena, sizeof *run))) {
         run->id = id;
-        run->start_unix_us = label->start_unix_us;
         HASH_ADD(hh, search->runs, id, sizeof id, run);
     }
     return run;
@@ -79,14 +91,20 @@ static void consider(void *context, const char *name)
     struct text text = text_over(path, sizeof path);
     text_add(&text, "%s%s", search->folder, name);
     struct label label;
+    struct stat status;
     bool live;
-    if (text.cut || !examine(path, &label, &live) || label.run_id == search->current_id ||
+    if (text.cut || !examine(path, &label, &status, &live) || label.run_id == search->current_id ||
         !named_by_pattern(path, search->pattern, &label))
         return;
     struct run *run = run_of(search, &label);
     if (!run)
         return;
-    run->failed |= label.failed != 0;
+    uint64_t written_us =
+        ((uint64_t)status.st_mtim.tv_sec * NS_PER_S + (uint64_t)status.st_mtim.tv_nsec) / NS_PER_US;
+    if (written_us > run->end_unix_us)
+        run->end_unix_us = written_us;
+    run->length_us = saturating_sub(run->end_unix_us, label.start_unix_us);
+    run->label_flags |= label.flags;
     run->live |= live;
     struct run_file *file = arena_alloc(search->arena, sizeof *file);
     if (file && (file->path = arena_strdup(search->arena, path))) {
@@ -95,13 +113,44 @@ static void consider(void *context, const char *name)
     }
 }
 
+static void appraise(struct run *runs)
+{
+    uint64_t shortest_us = FULL_LENGTH_US;
+    for (const struct run *run = runs; run; run = run->hh.next)
+        if (!run->live && run->length_us < shortest_us)
+            shortest_us = run->length_us;
+    for (struct run *run = runs; run; run = run->hh.next) {
+        if (run->length_us > FULL_LENGTH_US)
+            run->length_us = FULL_LENGTH_US;
+        bool is_long = run->length_us == FULL_LENGTH_US ||
+                       (run->length_us > BRIEF_US && run->length_us > 2 * shortest_us);
+        if (!run->live)
+            run->worth =
+                (is_long ? RUN_LONG : 0) | (run->label_flags != LABEL_ENDED_WELL ? RUN_BAD : 0);
+    }
+}
+
+static int descending(uint64_t a, uint64_t b)
+{
+    return (a < b) - (a > b);
+}
+
 static int by_worth(const struct run *a, const struct run *b)
 {
-    if (a->latest != b->latest)
-        return b->latest - a->latest;
-    if (a->failed != b->failed)
-        return b->failed - a->failed;
-    return (b->start_unix_us > a->start_unix_us) - (b->start_unix_us < a->start_unix_us);
+    int order = descending(a->reserved, b->reserved);
+    order = order ? order : descending(a->worth, b->worth);
+    order = order || !a->worth ? order : descending(a->length_us, b->length_us);
+    return order ? order : descending(a->end_unix_us, b->end_unix_us);
+}
+
+static void reserve_newest(struct run *runs, unsigned worth, unsigned rank)
+{
+    struct run *newest = NULL;
+    for (struct run *run = runs; run; run = run->hh.next)
+        if ((run->worth & worth) == worth && (!newest || run->end_unix_us > newest->end_unix_us))
+            newest = run;
+    if (newest && !newest->reserved)
+        newest->reserved = rank;
 }
 
 void prune_earlier_runs(const char *pattern, const struct label *current, uint32_t keep,
@@ -114,15 +163,16 @@ void prune_earlier_runs(const char *pattern, const struct label *current, uint32
     path_expand(pattern, current, search.folder);
     strrchr(search.folder, '/')[1] = '\0';
     folder_each(search.folder, consider, &search);
-
-    /* A run that was killed shows no failure, and is the one that someone will come looking for. */
-    struct run *latest = NULL;
-    for (struct run *run = search.runs; run; run = run->hh.next)
-        if (!run->live && (!latest || run->start_unix_us > latest->start_unix_us))
-            latest = run;
-    if (!latest)
+    if (!search.runs)
         return;
-    latest->latest = true;
+
+    appraise(search.runs);
+    HASH_SORT(search.runs, by_worth);
+    /* Runs of more worth must not keep out the one that someone will come looking for. */
+    search.runs->reserved = 4;
+    reserve_newest(search.runs, RUN_LONG, 3);
+    reserve_newest(search.runs, RUN_BAD, 2);
+    reserve_newest(search.runs, RUN_LONG | RUN_BAD, 1);
     HASH_SORT(search.runs, by_worth);
 
     uint32_t seen = 0;

@@ -2,25 +2,17 @@
 
 #include "core/base/arena.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <sys/eventfd.h>
 
 void spares_take(struct spares *spares)
 {
-    while (spares->count < (int)COUNT_OF(spares->fds)) {
-        int fd = open("/", O_PATH | O_CLOEXEC);
-        if (fd < 0)
-            return;
-        spares->fds[spares->count++] = fd;
-    }
+    for (size_t i = 0; i < COUNT_OF(spares->held); i++)
+        if (!spares->held[i].fd)
+            held_file_take(&spares->held[i], eventfd(0, EFD_CLOEXEC), &(struct stat){0});
 }
 
 void spares_release(struct spares *spares)
 {
-    while (spares->count) {
-        int fd = spares->fds[--spares->count];
-        int flags = fcntl(fd, F_GETFL);
-        if (flags >= 0 && flags & O_PATH) /* or the program closed it, and the number is its own */
-            close(fd);
-    }
+    for (size_t i = 0; i < COUNT_OF(spares->held); i++)
+        held_file_close(&spares->held[i]);
 }

@@ -2,9 +2,10 @@
  * rest. Only the writer calls these. */
 #pragma once
 
+#include "core/base/descriptor.h"
+
 struct spares {
-    int fds[3];
-    int count;
+    struct held_file held[3];
 };
 
 void spares_take(struct spares *spares);

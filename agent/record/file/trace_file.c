@@ -3,67 +3,39 @@
 #include "record/file/prune.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define OPEN_FLAGS (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+#define OPEN_FLAGS (O_NOFOLLOW | O_NONBLOCK | O_NOCTTY)
 #define SLOW_READER_WAIT_MS 500
 #define FIFO_BYTES (1 << 20)
-
-static const struct segment closed = {.fd = -1};
 
 void trace_file_init(struct trace_file *file, const struct options *options,
                      const struct label *label)
 {
-    *file = (struct trace_file){.label = *label,
-                                .max_bytes = options->max_bytes,
-                                .keep = options->keep,
-                                .newest = closed,
-                                .retiring = closed};
+    *file = (struct trace_file){
+        .label = *label, .max_bytes = options->max_bytes, .keep = options->keep};
     path_anchor(options->file, file->pattern);
-}
-
-static bool is_segment(const struct segment *segment, const struct stat *status)
-{
-    return status->st_dev == segment->device && status->st_ino == segment->inode;
-}
-
-/* A program that closes descriptors it does not own may have reused the number. */
-static bool still_ours(const struct segment *segment, struct stat *status)
-{
-    return fstat(segment->fd, status) == 0 && is_segment(segment, status);
+    const char *folder = getenv("TMPDIR"); /* not later, when the program may be changing it */
+    if (!strcmp(options->file, OPTIONS_DEFAULT_FILE))
+        snprintf(file->temporary, PATH_MAX, "%s", folder && *folder == '/' ? folder : P_tmpdir);
 }
 
 static void segment_close(struct segment *segment)
 {
-    struct stat status;
-    if (still_ours(segment, &status))
-        close(segment->fd);
-    *segment = closed;
+    held_file_close(&segment->held);
+    segment->bytes = 0;
 }
 
 static int segment_open(struct segment *segment, const char *path, int flags, struct stat *status)
 {
-    int fd = open(path, flags | OPEN_FLAGS, 0600);
-    if (fd < 0)
-        return -errno;
-    if (fd <= STDERR_FILENO) { /* the JVM was started without it, and would print into the trace */
-        int higher = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(fd);
-        fd = higher;
-    }
-    if (fstat(fd, status) != 0) {
-        close(fd);
-        return -EIO;
-    }
-    *segment = (struct segment){fd, status->st_dev, status->st_ino, 0};
-    return 0;
+    segment->bytes = 0;
+    return held_file_take(&segment->held, descriptor_open(path, flags | OPEN_FLAGS), status);
 }
 
 /* Creates the segment that is then written to. A lock on it tells other JVMs that it is live. */
@@ -71,7 +43,7 @@ static int create(struct trace_file *file, const char *path)
 {
     struct stat status;
     int error = segment_open(&file->newest, path, O_RDWR | O_CREAT | O_EXCL, &status);
-    if (!error && flock(file->newest.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!error && flock(file->newest.held.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         segment_close(&file->newest);
         return -EEXIST;
     }
@@ -93,7 +65,7 @@ static bool locked_by_writer(int fd)
  * earlier trace is moved aside. Returns why neither can be done, or NULL. */
 static const char *clear_the_way(struct trace_file *file)
 {
-    struct segment found = closed;
+    struct segment found = {0};
     struct stat status;
     int error = segment_open(&found, file->path, O_RDWR, &status);
     if (error)
@@ -101,14 +73,14 @@ static const char *clear_the_way(struct trace_file *file)
     const char *obstacle = NULL;
     struct label earlier;
     char aside[PATH_MAX];
-    if (locked_by_writer(found.fd) || lstat(file->path, &status) != 0 ||
-        !is_segment(&found, &status)) {
+    if (locked_by_writer(found.held.fd) || !held_file_is_at(&found.held, file->path) ||
+        !held_file_check(&found.held, &status)) {
         obstacle = "another JVM is writing it";
     } else if (!status.st_size && status.st_nlink == 1 && status.st_uid == geteuid()) {
-        fchmod(found.fd, 0600);
+        fchmod(found.held.fd, 0600);
         file->newest = found;
         return NULL;
-    } else if (label_read(found.fd, &earlier)) {
+    } else if (label_read(found.held.fd, &earlier)) {
         path_of_segment(file->base, &earlier, aside);
         /* The name is in use if this is a copy, or if a kill interrupted a rotation. */
         while (lstat(aside, &status) == 0 && ++earlier.segment)
@@ -129,8 +101,8 @@ static int claim(struct trace_file *file)
     if (error != -EEXIST)
         return error;
     const char *obstacle = clear_the_way(file);
-    if (!obstacle && (file->newest.fd >= 0 || (error = create(file, file->path)) != -EEXIST))
-        return file->newest.fd >= 0 ? 0 : error;
+    if (!obstacle && (file->newest.held.fd || (error = create(file, file->path)) != -EEXIST))
+        return file->newest.held.fd ? 0 : error;
     file->taken = obstacle ? obstacle : "another JVM is writing it";
     return -EEXIST;
 }
@@ -144,8 +116,8 @@ static int open_stream(struct trace_file *file)
     if (S_ISREG(status.st_mode)) {
         error = -EEXIST; /* swapped since it was looked at */
     } else if (S_ISFIFO(status.st_mode)) {
-        fcntl(file->newest.fd, F_SETPIPE_SZ, FIFO_BYTES);
-        if (flock(file->newest.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        fcntl(file->newest.held.fd, F_SETPIPE_SZ, FIFO_BYTES);
+        if (flock(file->newest.held.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
             error = -EBUSY; /* two JVMs' frames would be mixed */
     }
     if (error)
@@ -188,11 +160,29 @@ static int open_newest(struct trace_file *file)
     return claim(file);
 }
 
+/* Changes nothing unless it works. */
+static bool open_by_default_in(struct trace_file *file, const char *folder)
+{
+    struct trace_file moved = *file;
+    path_in_folder(folder, OPTIONS_DEFAULT_FILE, moved.pattern);
+    name_files(&moved);
+    if (open_newest(&moved) != 0)
+        return false;
+    *file = moved;
+    return true;
+}
+
 int trace_file_open(struct trace_file *file, struct arena *scratch)
 {
     if (!*file->base)
         name_files(file);
     int error = open_newest(file);
+    bool refused = error && error != -EMFILE && error != -ENFILE;
+    if (refused && *file->temporary && !file->pruned &&
+        (open_by_default_in(file, file->temporary) || open_by_default_in(file, P_tmpdir))) {
+        file->default_fault = error;
+        error = 0;
+    }
     if (!file->pruned && !file->stream && (!error || error == -ENOSPC || error == -EDQUOT))
         prune_earlier_runs(file->pattern, &file->label, file->keep, scratch);
     file->pruned |= !error;
@@ -205,18 +195,36 @@ void trace_file_close(struct trace_file *file)
     segment_close(&file->newest);
 }
 
-enum file_health trace_file_check(const struct trace_file *file)
+/* Whether the newest segment is open. If the program has closed it, it is opened again. */
+static bool hold_newest(struct trace_file *file, struct stat *status)
+{
+    struct segment *newest = &file->newest;
+    if (held_file_check(&newest->held, status))
+        return true;
+    struct segment again;
+    if (file->stream || !held_file_is_at(&newest->held, file->path) ||
+        segment_open(&again, file->path, O_RDWR, status) != 0)
+        return false;
+    if (status->st_ino != newest->held.inode || locked_by_writer(again.held.fd)) {
+        segment_close(&again);
+        return false;
+    }
+    newest->held = again.held;
+    return true;
+}
+
+enum file_health trace_file_check(struct trace_file *file)
 {
     struct stat status;
-    if (!still_ours(&file->newest, &status))
+    if (!hold_newest(file, &status))
         return FILE_MOVED;
     if (file->stream)
         return FILE_INTACT;
     if (!status.st_nlink || (uint64_t)status.st_size < file->newest.bytes)
         return FILE_DESTROYED;
-    if (lstat(file->path, &status) != 0)
-        return errno == ENOENT ? FILE_MOVED : FILE_INTACT;
-    return is_segment(&file->newest, &status) ? FILE_INTACT : FILE_MOVED;
+    errno = ENOENT; /* any other error says nothing about where it is */
+    return held_file_is_at(&file->newest.held, file->path) || errno != ENOENT ? FILE_INTACT
+                                                                              : FILE_MOVED;
 }
 
 static void segment_path(const struct trace_file *file, uint32_t number, char path[PATH_MAX])
@@ -249,16 +257,18 @@ static int write_all(struct trace_file *file, const char *data, size_t bytes)
 {
     struct segment *segment = &file->newest;
     for (size_t done = 0; done < bytes;) {
-        ssize_t written = file->stream ? write(segment->fd, data + done, bytes - done)
-                                       : pwrite(segment->fd, data + done, bytes - done,
+        if (!hold_newest(file, &(struct stat){0}))
+            return -EBADF;
+        ssize_t written = file->stream ? write(segment->held.fd, data + done, bytes - done)
+                                       : pwrite(segment->held.fd, data + done, bytes - done,
                                                 (off_t)(segment->bytes + done));
         int error = written < 0 ? errno : EIO;
-        struct pollfd out = {.fd = segment->fd, .events = POLLOUT};
+        struct pollfd out = {.fd = segment->held.fd, .events = POLLOUT};
         if (written > 0) {
             done += (size_t)written;
         } else if (error != EINTR && (error != EAGAIN || poll(&out, 1, SLOW_READER_WAIT_MS) < 1)) {
-            if (done && !file->stream)
-                (void)!ftruncate(segment->fd, (off_t)segment->bytes);
+            if (done && !file->stream && hold_newest(file, &(struct stat){0}))
+                (void)!ftruncate(segment->held.fd, (off_t)segment->bytes);
             return -error;
         }
     }
@@ -279,13 +289,13 @@ int trace_file_write(struct trace_file *file, const void *frame, size_t bytes)
     return error;
 }
 
-void trace_file_mark_failed(struct trace_file *file)
+void trace_file_mark(struct trace_file *file, uint8_t flag)
 {
-    if (file->label.failed)
+    if (file->label.flags & flag)
         return;
-    file->label.failed = 1;
-    if (file->newest.bytes && !file->stream)
-        (void)!pwrite(file->newest.fd, &file->label.failed, 1, offsetof(struct label, failed));
+    file->label.flags |= flag;
+    if (file->newest.bytes && !file->stream && hold_newest(file, &(struct stat){0}))
+        (void)!pwrite(file->newest.held.fd, &file->label.flags, 1, offsetof(struct label, flags));
 }
 
 uint64_t trace_file_segment_bytes(const struct trace_file *file)
@@ -331,7 +341,7 @@ int trace_file_end_rotation(struct trace_file *file, bool keep)
         unlink(next);
         segment_close(&file->newest);
         file->newest = file->retiring;
-        file->retiring = closed;
+        file->retiring = (struct segment){0};
         file->label.segment--;
         return error;
     }

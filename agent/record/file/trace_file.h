@@ -3,17 +3,14 @@
 #pragma once
 
 #include "core/base/arena.h"
+#include "core/base/descriptor.h"
 #include "core/options.h"
 #include "record/file/paths.h"
-
-#include <sys/types.h>
 
 #define SEGMENTS_PER_RUN 4
 
 struct segment {
-    int fd; /* -1 if closed */
-    dev_t device;
-    ino_t inode;
+    struct held_file held;
     uint64_t bytes;
 };
 
@@ -22,6 +19,9 @@ struct trace_file {
     char base[PATH_MAX]; /* the path that the user asked for */
     char path[PATH_MAX]; /* the base, or a name beside it if the base is taken */
     const char *taken;   /* why the base is taken, or NULL */
+    /* With no `file=`: the temporary folder, and why the trace is there, as a negative errno. */
+    char temporary[PATH_MAX];
+    int default_fault;
     struct label label;
     uint64_t max_bytes;
     uint32_t keep;
@@ -44,14 +44,16 @@ void trace_file_close(struct trace_file *file);
 
 enum file_health {
     FILE_INTACT,
-    FILE_MOVED,     /* renamed, or its descriptor closed by the program: what it held is safe */
+    FILE_MOVED,     /* renamed, or closed by the program and not to be opened again: what it held is
+                       safe */
     FILE_DESTROYED, /* deleted or truncated */
 };
-enum file_health trace_file_check(const struct trace_file *file);
+enum file_health trace_file_check(struct trace_file *file);
 
 /* Writes all of a frame or, on a file, none of it. */
 int trace_file_write(struct trace_file *file, const void *frame, size_t bytes);
-void trace_file_mark_failed(struct trace_file *file);
+/* Sets one of the label's flags. */
+void trace_file_mark(struct trace_file *file, uint8_t flag);
 
 /* The size at which the newest segment should give way to another. */
 uint64_t trace_file_segment_bytes(const struct trace_file *file);

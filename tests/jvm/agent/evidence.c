@@ -2,6 +2,7 @@
 #include "puppet.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 static void run_parking(const char *options, const char *name)
 {
@@ -147,4 +148,69 @@ Test(evidence, rotation_is_bounded_and_the_newest_segment_tells_all)
     cr_assert_eq(json_int_at(report, "sites.0.live"), 30);
     assert_contains(json_show(json_at(report, "sites.0.frames")), "agent.Puppet.park(");
     assert_contains(tool_text(ARGS("export", "--format", "prometheus", "app.ttrace")), " 12000\n");
+}
+
+static struct process *run_short_jvm(const char *options)
+{
+    return process_succeed(java_start((struct java){.main = ARGS("-version"), .options = options}));
+}
+
+Test(evidence, a_killed_service_outlives_short_jvms_that_crashed_or_not)
+{
+    const char *options = "file=app.ttrace,keep=2";
+    struct process *service = puppet_start((struct java){.options = options});
+    puppet_do(service, "park service 1");
+    for (int i = 0; i < 3; i++) {
+        run_short_jvm(options);
+        struct process *crashing = puppet_start((struct java){.options = options});
+        process_kill(crashing, SIGKILL);
+    }
+    puppet_do(service, "park last 1");
+    wait_until(trace_has_thread(scratch_path("app.ttrace"), "last"));
+    process_kill(service, SIGKILL);
+    for (int i = 0; i < 3; i++)
+        run_short_jvm(options);
+    cr_assert_eq(traces_with_thread("app*", "service"), 1);
+    cr_assert_eq(scratch_files("app*").gl_pathc, 3);
+}
+
+Test(evidence, a_running_jvm_keeps_its_metrics_file)
+{
+    const char *options = "metrics=jvm.prom";
+    const char *path = scratch_path("jvm.prom");
+    struct process *service = puppet_start((struct java){.options = options});
+    puppet_do(service, "park service 5");
+    wait_until(file_exists(path) && strstr(file_read(path, NULL), "agent.Puppet"));
+    assert_contains(run_short_jvm(options)->err, "jvm.prom alone");
+    assert_contains(file_read(path, NULL), "agent.Puppet");
+    process_kill(service, SIGKILL);
+    assert_lacks(run_short_jvm(options)->err, "threadtrace:");
+    assert_lacks(file_read(path, NULL), "agent.Puppet");
+}
+
+/* Runs it as another user, in a folder that only root may write. Returns its stderr. */
+static const char *run_in_closed_folder(const char *options)
+{
+    file_write(scratch_path("closed/file"), "");
+    chmod(scratch_path("closed"), 0755);
+    mkdir(scratch_path("100%tmp"), 0);
+    chmod(scratch_path("100%tmp"), 01777);
+    const char *agent = format("-agentpath:%s%s", agent_path(), options);
+    args_t prefix = ARGS("env", "-C", "closed", format("TMPDIR=%s", scratch_path("100%tmp")));
+    return process_succeed(java_start((struct java){.main = ARGS(agent, "-version"),
+                                                    .no_agent = true,
+                                                    .prefix = JOIN(as_user(own_user()), prefix)}))
+        ->err;
+}
+
+Test(evidence, the_temporary_folder_stands_in_for_the_default_one_only)
+{
+    assert_contains(run_in_closed_folder("=file=app.ttrace"), "app.ttrace: Permission denied");
+    cr_assert_eq(scratch_files("100%tmp/*").gl_pathc, 0);
+
+    const char *said = run_in_closed_folder("");
+    glob_t traces = scratch_files("100%tmp/threadtrace-*Z.ttrace");
+    cr_assert_eq(traces.gl_pathc, 1, "%s", said);
+    assert_contains(said, format("The trace is %s\n", traces.gl_pathv[0]));
+    cr_assert_eq(json_int_at(report_of(traces.gl_pathv[0]), "lost_events"), 0);
 }

@@ -5,26 +5,11 @@
 #include "record/tickets.h"
 #include "stacks/intern.h"
 #include "stacks/memo.h"
-#include "support/harness.h"
+#include "unit/record/rig.h"
 
 #include <pthread.h>
 
-/* No real thread has a tid as high. */
-#define FIRST_TID 5000000U
 #define THREADS_A_TURN 250
-
-static void begin(void)
-{
-    struct options options;
-    cr_assert(options_parse(format("file=%s", trace_path()), &options, &(struct text){0}));
-    cr_assert(intern_init() && recorder_start(&options, &(pb_process)PB_INIT(PROCESS)));
-}
-
-/* With no writer thread, the caller takes the writer's turn. */
-static void take_turn(void)
-{
-    cr_assert(recorder_sync(PATIENCE_SECONDS * 1000ULL));
-}
 
 static uint32_t text_of(uint32_t number, int bytes)
 {
@@ -74,7 +59,7 @@ static void churn(uint32_t first, struct load load)
     for (uint32_t number = first; number < first + load.threads; number++) {
         live_briefly(number, stack_of(number, load));
         if (number % (THREADS_A_TURN / load.frames_each + 1) == 0)
-            take_turn();
+            rig_take_turn();
     }
 }
 
@@ -125,14 +110,14 @@ static struct tally read_back(void)
 
 static struct tally finish(void)
 {
-    take_turn();
+    rig_take_turn();
     recorder_stop();
     return read_back();
 }
 
 static void assert_all_recorded(struct load load)
 {
-    begin();
+    rig_start("");
     start(glibc_own_tid(), 1, stack_of(1, load));
     churn(2, load);
     struct tally tally = finish();
@@ -167,7 +152,7 @@ static void keep_root(void)
 
 Test(sweeper, an_id_held_across_sweeps_is_not_recorded_unless_it_is_a_root)
 {
-    begin();
+    rig_start("");
     uint32_t held = stack_of(1, many_stacks);
     const XXH128_hash_t hash = {1, 2};
     memo_remember(hash, held);
@@ -187,7 +172,7 @@ Test(sweeper, an_id_held_across_sweeps_is_not_recorded_unless_it_is_a_root)
 
 Test(sweeper, a_stack_with_a_stale_frame_is_not_recorded)
 {
-    begin();
+    rig_start("");
     uint32_t held =
         intern_java_frame(&(struct java_frame){text_of(1, 0), intern_text("run"), .line = 1});
     churn(10, (struct load){2 * MAX_FRAMES / 50, .frames_each = 50});
@@ -197,11 +182,11 @@ Test(sweeper, a_stack_with_a_stale_frame_is_not_recorded)
 
 Test(sweeper, tables_that_did_fill_recover)
 {
-    begin();
+    rig_start("");
     for (uint32_t number = 1; number <= MAX_STACKS; number++)
         stack_of(number, many_stacks);
     cr_assert_eq(stack_of(MAX_STACKS + 1, many_stacks), 0);
-    wait_until((take_turn(), stack_of(MAX_STACKS + 1, many_stacks)));
+    wait_until((rig_take_turn(), stack_of(MAX_STACKS + 1, many_stacks)));
     live_briefly(MAX_STACKS + 1, stack_of(MAX_STACKS + 1, many_stacks));
     struct tally tally = finish();
     cr_assert(tally.with_stack == 1 && tally.unnamed > 0);
@@ -209,7 +194,7 @@ Test(sweeper, tables_that_did_fill_recover)
 
 Test(sweeper, damage_that_hides_a_sweep_never_gives_a_wrong_stack)
 {
-    begin();
+    rig_start("");
     churn(1, many_stacks);
     cr_assert_gt(finish().sweeps, 4);
     size_t size_bytes;
@@ -240,7 +225,7 @@ static void *race(void *offset)
 
 Test(sweeper, threads_that_race_the_writer_never_get_a_wrong_stack)
 {
-    begin();
+    rig_start("");
     cr_assert(recorder_ensure_writer());
     pthread_t threads[3];
     for (uintptr_t i = 0; i < COUNT_OF(threads); i++)
