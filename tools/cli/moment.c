@@ -89,19 +89,32 @@ static const char *read_clock(const char *text, struct tm *fields, int64_t *frac
     return rest;
 }
 
-/* Reads "", "Z", "UTC" or "+02:00" up to the end of the text. */
+/* Reads "+02", "+0200" or "+02:00". Returns what follows, or NULL. Not every C library's strptime
+ * knows %z. */
+static const char *read_zone_offset(const char *text, long *east_seconds)
+{
+    struct tm offset = {0};
+    if ((*text != '+' && *text != '-') || strspn(text + 1, "0123456789") < 2)
+        return NULL;
+    const char *rest = strptime(text + 1, "%H", &offset);
+    if (rest && (*rest == ':' || isdigit((unsigned char)*rest))) {
+        rest += *rest == ':';
+        rest = strspn(rest, "0123456789") == 2 ? strptime(rest, "%M", &offset) : NULL;
+    }
+    *east_seconds = (*text == '-' ? -60L : 60L) * (offset.tm_hour * 60 + offset.tm_min);
+    return rest;
+}
+
+/* Reads "", "Z", "UTC" or an offset, up to the end of the text. */
 static bool read_zone(const char *text, bool *zoned, long *east_seconds)
 {
-    struct tm zone = {0};
     text = skip_spaces(text);
     *zoned = *text != '\0';
-    if (*zoned && strcasecmp(text, "UTC") != 0) {
-        const char *rest = strptime(text, "%z", &zone);
-        if (!rest || *skip_spaces(rest))
-            return false;
-    }
-    *east_seconds = zone.tm_gmtoff;
-    return true;
+    *east_seconds = 0;
+    if (!*zoned || !strcasecmp(text, "UTC"))
+        return true;
+    const char *rest = *text == 'Z' ? text + 1 : read_zone_offset(text, east_seconds);
+    return rest && !*skip_spaces(rest);
 }
 
 static bool parse_calendar(const char *text, struct moment *moment)

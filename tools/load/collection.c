@@ -3,9 +3,10 @@
 #include "cli/message.h"
 #include "core/base/words.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,31 +77,40 @@ static bool consider(struct search *search, const char *path, off_t bytes)
     return true;
 }
 
-static int by_name(const FTSENT **one, const FTSENT **other)
+struct file_counts {
+    uint64_t traces, others;
+};
+
+/* It follows a link to a file, but not one to a folder, which could lead in a circle. */
+static void search_tree(struct search *search, const char *folder, struct file_counts *counts)
 {
-    return strcmp((*one)->fts_name, (*other)->fts_name);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0)
+        search->found.incomplete = complain("%s: %s", folder, strerror(errno));
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; free(entries[i++])) {
+        const char *name = entries[i]->d_name;
+        if (!strcmp(name, ".") || !strcmp(name, ".."))
+            continue;
+        char *path;
+        allocated(asprintf(&path, "%s%s%s", folder, slash, name) < 0 ? NULL : path);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            search_tree(search, path, counts);
+        else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            ++*(consider(search, path, status.st_size) ? &counts->traces : &counts->others);
+        free(path);
+    }
+    free(entries);
 }
 
-static void search_folder(struct search *search, char *folder)
+static void search_folder(struct search *search, const char *folder)
 {
-    FTS *walk = allocated(
-        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name));
-    uint64_t traces = 0;
-    uint64_t others = 0;
-    for (const FTSENT *entry; (entry = fts_read(walk));) {
-        struct stat status;
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-            search->found.incomplete =
-                complain("%s: %s", entry->fts_path, strerror(entry->fts_errno));
-        else if (stat(entry->fts_path, &status) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        else if (consider(search, entry->fts_path, status.st_size))
-            traces++;
-        else
-            others++;
-    }
-    fts_close(walk);
-    if (!traces)
+    struct file_counts counts = {0};
+    search_tree(search, folder, &counts);
+    uint64_t others = counts.others;
+    if (!counts.traces)
         search->found.incomplete = complain("%s: no trace in this folder", folder);
     else if (others)
         complain("%s: skipped %s file%s that %s", folder, count_words(others).text, plural(others),

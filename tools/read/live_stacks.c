@@ -28,7 +28,8 @@ static void add_range(struct live_stacks *stacks, uint64_t start, uint64_t end)
     stacks->ranges[stacks->count++] = (struct stack_range){start, end - start};
 }
 
-/* The JVM's guard pages are part of the size that was asked for; glibc's one page is not. */
+/* The JVM's guard pages are part of the size that was asked for; the C library's guard is not.
+ * That is one page on glibc and 8 KiB on musl, which is less than the JVM's. */
 static void visit_mapping(void *context, char *line)
 {
     struct live_stacks *stacks = context;
@@ -36,8 +37,9 @@ static void visit_mapping(void *context, char *line)
     if (!parse_mapping(line, &mapping))
         return;
     if (mappings_are_a_stack(guard, &mapping)) {
-        bool glibc = guard->end - guard->start == (uint64_t)sysconf(_SC_PAGESIZE);
-        add_range(stacks, glibc ? mapping.start : guard->start, mapping.end);
+        uint64_t guard_bytes = guard->end - guard->start;
+        bool by_libc = guard_bytes == (uint64_t)sysconf(_SC_PAGESIZE) || guard_bytes == 8192;
+        add_range(stacks, by_libc ? mapping.start : guard->start, mapping.end);
     } else if (!strcmp(mapping.path, "[stack]")) {
         add_range(stacks, mapping.start, mapping.end);
     }

@@ -44,6 +44,8 @@ Test(moment, times_are_understood_as_people_type_them)
         {"2026-03-01T14:02:11Z", 131},
         {"2026-03-01T16:02:11.5+02:00", 131.5},
         {"2026-03-01T14:02:11+0000", 131},
+        {"2026-03-01T10:32:11-0330", 131},
+        {"2026-03-01T15:02:11 +01", 131},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_float_eq(seconds_into(3600, cases[i].text), cases[i].seconds, 1e-9, "%s",
