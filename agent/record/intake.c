@@ -152,6 +152,16 @@ void intake_native_name(struct intake *intake, const struct thread *thread, cons
     rename_thread(intake, thread, kind, name, time_us);
 }
 
+/* The clock's low bits wrap every 49 days, so a pool that is older than that seems younger. */
+static uint64_t built_ms_of(const struct intake *intake, const struct record_bind *record)
+{
+    uint64_t bound_ms = record->head.time_ns / NS_PER_MS;
+    uint64_t built_ms = saturating_sub(bound_ms, (uint32_t)bound_ms - record->built_clock_ms);
+    return record->built_clock_ms
+               ? journal_time_us(intake->journal, built_ms * NS_PER_MS) / 1000 + 1
+               : 0;
+}
+
 static void take_bind(struct intake *intake, const struct thread *thread,
                       const struct record_bind *record, uint64_t time_us)
 {
@@ -172,6 +182,7 @@ static void take_bind(struct intake *intake, const struct thread *thread,
     step->java_thread = record->java_thread;
     step->role = resolve(intake, ID_ROLE, record->role);
     step->pool = record->pool;
+    step->built_ms = built_ms_of(intake, record);
     step->name = record->name;
     journal_step(intake->journal, step);
     map_set(&intake->tids_by_java_id, intake->journal->model->arena, is->java_id, is->tid);

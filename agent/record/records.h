@@ -54,7 +54,8 @@ struct record_bind {
     struct record_head head;
     uint64_t java_thread;
     uint32_t role, pool;
-    bool surveyed; /* by another thread, some time after it took this identity */
+    uint32_t built_clock_ms; /* the low bits of its pool's time of building; 0 if unknown */
+    bool surveyed;           /* by another thread, some time after it took this identity */
     char name[];
 };
 

@@ -160,6 +160,7 @@ static void explain_failure(struct writer *writer)
     writer->intake.failure.head.time_ns = 0;
     const pb_limits *limits = limits_read(writer->limits, LIMITS_FULL);
     take_full_census(writer);
+    census_cpu(&writer->journal);
     journal_tend(&writer->journal, true);
     intake_failure(&writer->intake, &failure, limits);
     journal_flush(&writer->journal);

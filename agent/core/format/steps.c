@@ -9,7 +9,7 @@
 #define COLUMNS(X)                                                                                 \
     X(time_us) X(tid) X(kind) X(flags) X(parent_tid) X(origin) X(pthread) X(stack_address)         \
     X(stack_bytes) X(asked_bytes) X(guard_bytes) X(latency_us) X(java_id) X(java_thread) X(role)   \
-    X(pool) X(cpu_us) X(unjoined) X(state) X(stack) X(tasks)
+    X(pool) X(cpu_us) X(unjoined) X(state) X(stack) X(tasks) X(built_ms)
 // clang-format on
 
 #define INDEX(field) (offsetof(struct step, field) / sizeof(uint64_t))
@@ -22,7 +22,8 @@ static const uint32_t columns_of[] = {
     [STEP(START)] = ALWAYS | HAS(kind) | HAS(flags) | HAS(parent_tid) | HAS(origin) | HAS(pthread) |
                     HAS(stack_address) | HAS(stack_bytes) | HAS(asked_bytes) | HAS(guard_bytes) |
                     HAS(latency_us),
-    [STEP(BIND)] = ALWAYS | HAS(java_id) | HAS(java_thread) | HAS(role) | HAS(pool) | HAS(name),
+    [STEP(BIND)] = ALWAYS | HAS(java_id) | HAS(java_thread) | HAS(role) | HAS(pool) |
+                   HAS(built_ms) | HAS(name),
     [STEP(END)] = ALWAYS | HAS(cpu_us) | HAS(unjoined),
     [STEP(UNBIND)] = ALWAYS,
     [STEP(RENAME)] = ALWAYS | HAS(kind) | HAS(name),

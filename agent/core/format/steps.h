@@ -11,19 +11,21 @@ enum {
     THREAD_JOINABLE = 4,
 };
 
-/* In a sample's state, beside JVMTI's bits. */
+/* In a sample's state: some of JVMTI's bits, and one beside them. */
+#define STATE_UNTIMED_WAIT 0x10U
+#define STATE_WAITING 0x80U
 #define STATE_POOL_SHUT_DOWN 0x10000000U
 
 /* Only the fields that the schema names for the type are meaningful. */
 struct step {
     uint64_t time_us, tid, kind, flags, parent_tid, origin, pthread;
     uint64_t stack_address, stack_bytes, asked_bytes, guard_bytes, latency_us;
-    uint64_t java_id, java_thread, role, pool, cpu_us, unjoined, state, stack, tasks;
+    uint64_t java_id, java_thread, role, pool, cpu_us, unjoined, state, stack, tasks, built_ms;
     const char *name;
     uint8_t type;
 };
 
-#define STEP_COLUMNS 21
+#define STEP_COLUMNS 22
 #define STEPS_MAX 512
 #define STEPS_NAME_BYTES (4 * MAX_NAME_BYTES)
 

@@ -55,6 +55,7 @@ static void mark_failure(struct model *model)
         pb_totals *totals = &model->origins[id]->totals;
         totals->created_at_failure = totals->created;
         totals->ended_at_failure = totals->ended;
+        totals->pools_closed_at_failure = totals->pools_closed;
         totals->resident_each_at_failure_bytes = totals->resident_each_bytes;
     }
 }
@@ -192,6 +193,7 @@ void model_forget_past(struct model *model)
         pb_totals *totals = &model->origins[id]->totals;
         totals->created = totals->ended = totals->lifetime_us = totals->cpu_us = 0;
         totals->attaches = totals->failures = 0;
+        totals->pools_closed = totals->pools_closed_at_failure = 0;
         totals->created_at_failure = totals->ended_at_failure = 0;
         totals->peak_live = model->origins[id]->live;
     }

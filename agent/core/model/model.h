@@ -71,6 +71,7 @@ struct model {
     /* The rest is the model's own. */
     bool in_checkpoint;
     struct map by_tid, by_pthread; /* the running threads, and the unjoined ones */
+    struct map workers;            /* how many each pool has */
     uint32_t text_end, frame_end, stack_end, role_end;
     char *texts[MAX_TEXTS];
     pb_frame *frames[MAX_FRAMES];

@@ -3,6 +3,9 @@
 
 #include <utlist.h>
 
+/* A thread that wakes by its own timer, such as a selector, takes less than one part in so many. */
+#define WORKING_CPU_PARTS 100
+
 struct thread *model_thread(const struct model *model, uint32_t tid)
 {
     return (struct thread *)map_get(&model->by_tid, tid);
@@ -28,6 +31,17 @@ static bool enter(struct model *model, struct map *map, uint64_t key, struct thr
     return model_kept(model, map_set(map, model->arena, key, (uintptr_t)thread) ? thread : NULL);
 }
 
+static void count_worker(struct model *model, uint64_t pool, int change)
+{
+    if (!pool)
+        return;
+    intptr_t workers = (intptr_t)map_get(&model->workers, pool) + change;
+    if (workers > 0)
+        model->out_of_room |= !map_set(&model->workers, model->arena, pool, (uintptr_t)workers);
+    else
+        map_remove(&model->workers, pool);
+}
+
 /* Enters the thread in the table that fits its state. False if there was no room. */
 static bool index_thread(struct model *model, struct thread *thread)
 {
@@ -38,6 +52,7 @@ static bool index_thread(struct model *model, struct thread *thread)
             return false;
         model_origin(model, thread->is.origin)->live++;
         model->live++;
+        count_worker(model, thread->is.pool, 1);
     }
     return true;
 }
@@ -50,6 +65,7 @@ static void unindex_thread(struct model *model, struct thread *thread)
         map_remove(&model->by_tid, thread->is.tid);
         model_origin(model, thread->is.origin)->live--;
         model->live--;
+        count_worker(model, thread->is.pool, -1);
     }
     thread->is.ended = true;
     thread->is.unjoined = false;
@@ -94,6 +110,7 @@ static void end(struct model *model, struct thread *thread, uint64_t time_us, bo
     is->bound = false;
     pb_totals *totals = &model_origin(model, is->origin)->totals;
     totals->ended++;
+    totals->pools_closed += is->pool && !map_get(&model->workers, is->pool);
     totals->lifetime_us += is->end_us - is->start_us;
     totals->cpu_us += is->cpu_us;
     if (unjoined) {
@@ -179,8 +196,37 @@ static void bind(struct model *model, struct thread *thread, const struct step *
     is->java_id = step->java_id;
     is->java_thread = step->java_thread;
     is->role = (uint32_t)step->role;
+    count_worker(model, is->pool, -1);
+    count_worker(model, step->pool, 1);
     is->pool = step->pool;
+    is->built_ms = step->built_ms;
     name(model, thread, step->name);
+}
+
+/* The task for which a worker was started is no sign that its pool is used again. A sample without
+ * a stack keeps the one before, if the thread has not moved on. */
+static void take_activity(pb_thread *is, const struct step *step)
+{
+    if (is->tasks && step->tasks > is->tasks && step->tasks > 2)
+        is->used_us = step->time_us;
+    if (step->stack || step->state != is->state || step->tasks != is->tasks)
+        is->stack = (uint32_t)step->stack;
+    is->state = (uint32_t)step->state;
+    is->tasks = step->tasks;
+}
+
+/* Where tasks are not counted, work shows as CPU time: any at all after a wait that only another
+ * thread can end, and otherwise more than waking up takes. */
+static void take_cpu(pb_thread *is, const struct step *step)
+{
+    if (step->cpu_us <= is->cpu_us)
+        return;
+    bool worked = is->state & STATE_UNTIMED_WAIT ||
+                  step->cpu_us - is->cpu_us > (step->time_us - is->ran_us) / WORKING_CPU_PARTS;
+    if (is->ran_us && !is->tasks && worked)
+        is->used_us = step->time_us;
+    is->ran_us = step->time_us;
+    is->cpu_us = step->cpu_us;
 }
 
 void model_step(struct model *model, const struct step *step)
@@ -213,12 +259,10 @@ void model_step(struct model *model, const struct step *step)
         name(model, thread, step->name);
         break;
     case STEP(ACTIVITY):
-        thread->is.state = (uint32_t)step->state;
-        thread->is.stack = (uint32_t)step->stack;
-        thread->is.tasks = step->tasks;
+        take_activity(&thread->is, step);
         break;
     case STEP(CPU):
-        thread->is.cpu_us = step->cpu_us;
+        take_cpu(&thread->is, step);
         break;
     default:
         break;

@@ -2,8 +2,6 @@
 #include "core/sites/internal.h"
 #include "core/sites/known.h"
 
-#define STATE_WAITING 0x80
-
 /* JVMTI's thread state bits, most telling first. */
 static const struct {
     uint32_t bit;

@@ -6,7 +6,7 @@
 
 /* What a Java thread is for. Its parent reads this, to learn which stack built its pool. */
 struct assignment {
-    uint32_t role, pool, built_stack;
+    uint32_t role, pool, built_stack, built_clock_ms;
     bool carrier; /* of virtual threads */
 };
 

@@ -1,6 +1,7 @@
 #include "probes/java/builders.h"
 
 #include "core/base/arena.h"
+#include "core/base/clock.h"
 #include "stacks/intern.h"
 
 #include <stdatomic.h>
@@ -11,6 +12,7 @@
 
 /* An executor's hash is in the high half, and its stack in the low. */
 static _Alignas(64) _Atomic uint64_t executors[SETS][WAYS];
+static _Atomic uint32_t built_ms[SETS][WAYS];
 
 /* How many executors a stack has built. The count only ranks stacks, so a lost update is no harm.
  */
@@ -57,17 +59,18 @@ void builders_note(uint32_t executor_hash, uint32_t stack)
             victim_count = count;
         }
     }
+    built_ms[executor_hash % SETS][victim] = (uint32_t)(clock_now_ns() / NS_PER_MS);
     set[victim] = (uint64_t)executor_hash << 32 | stack;
 }
 
-uint32_t builders_stack_of(uint32_t executor_hash)
+struct building builders_find(uint32_t executor_hash)
 {
     for (size_t way = 0; way < WAYS; way++) {
         uint64_t entry = executors[executor_hash % SETS][way];
         if (entry >> 32 == executor_hash && intern_keep_stack((uint32_t)entry))
-            return (uint32_t)entry;
+            return (struct building){(uint32_t)entry, built_ms[executor_hash % SETS][way]};
     }
-    return 0;
+    return (struct building){0};
 }
 
 void builders_keep_stacks(void)

@@ -39,7 +39,8 @@ struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
         .pool_max = pool.bound};
     return (struct assignment){.role = intern_role(&role),
                                .pool = pool.id,
-                               .built_stack = pool.built_stack,
+                               .built_stack = pool.built.stack,
+                               .built_clock_ms = pool.built.clock_ms,
                                .carrier = info.layout->traits & CLASS_CARRIER_THREAD};
 }
 
@@ -55,6 +56,7 @@ uint64_t identity_bind(JNIEnv *env, jthread thread, const struct assignment *ass
     bind.java_thread = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.java_thread);
     bind.role = assignment->role;
     bind.pool = assignment->pool;
+    bind.built_clock_ms = assignment->built_clock_ms;
     struct record_bind *record = recorder_reserve(sizeof bind + length + 1, URGENCY_NORMAL);
     if (record) {
         *record = bind;

@@ -2,7 +2,6 @@
  * the JDK's pools and for those of Tomcat, Jetty, Netty and JBoss, so none is named here. */
 #include "probes/java/pool.h"
 
-#include "probes/java/builders.h"
 #include "probes/java/thread_fields.h"
 #include "stacks/intern.h"
 
@@ -39,8 +38,8 @@ static struct java_pool pool_in(JNIEnv *env, jobject object, jfieldID field, boo
                                   .bound = bound_of(env, executor, info.layout),
                                   .executor = executor,
                                   .control = info.layout->control};
-    if (!pool.built_stack)
-        pool.built_stack = builders_stack_of(id);
+    if (!pool.built.stack)
+        pool.built = builders_find(id);
     return pool;
 }
 

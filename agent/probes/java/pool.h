@@ -2,6 +2,7 @@
  * thread that may use JVMTI, in a frame with room for POOL_REFERENCES. */
 #pragma once
 
+#include "probes/java/builders.h"
 #include "probes/java/class_info.h"
 
 #define POOL_REFERENCES 16
@@ -9,8 +10,8 @@
 struct java_pool {
     uint32_t id; /* its identity hash; 0 if the thread has no pool */
     uint32_t class_name;
-    uint32_t bound;       /* 0 if unknown */
-    uint32_t built_stack; /* likewise */
+    uint32_t bound; /* 0 if unknown */
+    struct building built;
 
     /* For telling how it is used. Each field may be NULL. */
     jobject executor, worker;

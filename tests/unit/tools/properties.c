@@ -33,7 +33,7 @@ static struct step any_step(uint64_t (*value)(void))
         [STEP(START)] = {&step.kind, &step.flags, &step.parent_tid, &step.origin, &step.pthread,
                          &step.stack_address, &step.stack_bytes, &step.asked_bytes,
                          &step.guard_bytes, &step.latency_us},
-        [STEP(BIND)] = {&step.java_id, &step.java_thread, &step.role, &step.pool},
+        [STEP(BIND)] = {&step.java_id, &step.java_thread, &step.role, &step.pool, &step.built_ms},
         [STEP(END)] = {&step.cpu_us, &step.unjoined},
         [STEP(RENAME)] = {&step.kind},
         [STEP(ACTIVITY)] = {&step.state, &step.stack},
