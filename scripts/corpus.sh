@@ -28,6 +28,7 @@ prepare_services() {
     mapfile -t libraries < <(libraries_of "${services[@]}")
     install_libraries "${libraries[@]}"
     install_jdks
+    [[ -z $jdk || -x $cache/jdk$jdk/bin/java ]] || die "--jdk $jdk: there is no $cache/jdk$jdk"
     compile_services "${services[@]}"
     stage=$(mktemp -d /tmp/threadtrace-corpus-XXXXXX)
     trap 'wait; rm -rf "$stage"' EXIT
@@ -76,7 +77,6 @@ while (($#)); do
     esac
     shift 2
 done
-[[ $jdk =~ ^(8|11|17|21|25|)$ ]] || die "--jdk must be 8, 11, 17, 21 or 25"
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || die "--jobs must be a positive number"
 [[ ${steps[0]} != dumps ]] || : "${folder:=$build_folder/corpus-dumps}"
 : "${folder:=$build_folder/corpus}"

@@ -11,8 +11,8 @@ prepare_run() {
     lay_out "$1" >arguments
     mapfile -t program <arguments
     chown -hR "$uid" .
-    since=$(header "$1" since 8) until=$(header "$1" until 25)
     home=${jdk:-$(header "$1" jdk 17)}
+    since=$(header "$1" since 8) until=$(header "$1" until "$home")
     home=$((home < since ? since : home > until ? until : home))
     home=$cache/jdk$home
     [[ $2 != limit ]] || tasks=$(header "$1" tasks 180)
