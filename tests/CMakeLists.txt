@@ -24,7 +24,7 @@ endfunction()
 
 add_suite(unit)
 add_dependencies(unit_tests threadtrace)
-target_link_libraries(unit_tests PRIVATE $<TARGET_NAME_IF_EXISTS:tt_stacks>)
+target_link_libraries(unit_tests PRIVATE $<TARGET_NAME_IF_EXISTS:tt_probes>)
 
 if(THREADTRACE_AGENT)
   add_suite(jvm)
