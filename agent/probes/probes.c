@@ -27,8 +27,7 @@ static void set_event(jvmtiEvent event, jvmtiEventMode mode)
 
 static void set_running_events(jvmtiEventMode mode)
 {
-    set_event(JVMTI_EVENT_THREAD_START, mode);
-    set_event(JVMTI_EVENT_THREAD_END, mode);
+    thread_events_set(mode == JVMTI_ENABLE);
     set_event(JVMTI_EVENT_VM_DEATH, mode);
 }
 

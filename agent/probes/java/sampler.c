@@ -12,7 +12,7 @@ static struct {
     jthreadGroup group;
     pthread_t thread;
     bool has_thread; /* that is yet to be joined */
-    atomic_bool running, stopping, virtual_threads;
+    atomic_bool running, stopping;
     _Atomic uint32_t asked, done; /* samples */
 } sampler;
 
@@ -36,7 +36,6 @@ static void report_done(uint32_t ticket)
 
 static void serve(JNIEnv *env)
 {
-    bool thread_end_on = true;
     for (;;) {
         uint32_t ticket = sampler.asked;
         if (ticket == sampler.done) {
@@ -48,11 +47,6 @@ static void serve(JNIEnv *env)
         if (last)
             return;
         report_done(ticket);
-        if (sampler.virtual_threads && thread_end_on) {
-            thread_end_on = false;
-            (*jvm.jvmti)
-                ->SetEventNotificationMode(jvm.jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_END, NULL);
-        }
     }
 }
 
@@ -94,7 +88,7 @@ void sampler_start(JNIEnv *env)
 {
     if (!jvm.ready || !join_sampler())
         return;
-    sampler.stopping = sampler.virtual_threads = false;
+    sampler.stopping = false;
     if (!sampler.group)
         sampler.group = system_group(env);
     recorder_on_samples_due(ask_without_waiting);
@@ -125,10 +119,4 @@ void sampler_stop(void)
     sampler.stopping = true;
     ask();
     join_sampler();
-}
-
-void sampler_note_virtual_threads(void)
-{
-    if (!atomic_exchange(&sampler.virtual_threads, true))
-        ask();
 }

@@ -9,8 +9,5 @@
 void sampler_start(JNIEnv *env);
 void sampler_stop(void);
 
-/* Any thread may call the rest. This asks for samples, and waits at most so long for them. */
+/* Any thread may call this. It asks for samples, and waits at most so long for them. */
 void sampler_sample(uint64_t timeout_ms);
-/* While ThreadEnd is on, the JVM keeps state for every virtual thread, which makes each dearer. So
- * the sampler turns it off. The ends of threads are seen without it. */
-void sampler_note_virtual_threads(void);

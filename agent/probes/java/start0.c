@@ -5,6 +5,7 @@
 #include "probes/java/identity.h"
 #include "probes/java/natives.h"
 #include "probes/java/sampler.h"
+#include "probes/java/thread_events.h"
 #include "probes/java/thread_fields.h"
 #include "record/log.h"
 #include "stacks/java_names.h"
@@ -79,6 +80,8 @@ static void JNICALL start0(JNIEnv *env, jthread thread)
     if (!start.java_stack && (*env)->ExceptionCheck(env))
         return; /* Thread.stop, as if it had come a moment sooner */
     start.assignment = identity_read_assignment(env, thread);
+    if (start.assignment.carrier)
+        thread_events_spare_virtual_threads();
     struct java_start *outer = state->starting; /* another agent's callback may start a thread */
     state->starting = &start;
     original(env, thread);

@@ -4,6 +4,7 @@
 #include "core/base/descriptor.h"
 #include "probes/java/identity.h"
 #include "probes/java/pool.h"
+#include "probes/java/thread_events.h"
 #include "probes/java/thread_fields.h"
 #include "record/glibc.h"
 #include "stacks/elements.h"
@@ -65,6 +66,8 @@ static void bind_running(JNIEnv *env, jthread thread, int memory)
     if (!tid || java_thread != (*env)->GetLongField(env, thread, thread_fields.java_thread))
         return;
     struct assignment assignment = identity_read_assignment(env, thread);
+    if (assignment.carrier)
+        thread_events_spare_virtual_threads();
     identity_bind(env, thread, &assignment,
                   (struct record_bind){.head.tid = tid, .surveyed = true});
 }

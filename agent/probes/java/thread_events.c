@@ -1,7 +1,28 @@
 #include "probes/java/thread_events.h"
 
 #include "probes/java/identity.h"
-#include "probes/java/sampler.h"
+#include "stacks/jvm.h"
+
+static atomic_bool thread_end_on;
+
+static void set_event(jvmtiEvent event, bool on)
+{
+    (*jvm.jvmti)
+        ->SetEventNotificationMode(jvm.jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, event, NULL);
+}
+
+void thread_events_set(bool on)
+{
+    set_event(JVMTI_EVENT_THREAD_START, on);
+    set_event(JVMTI_EVENT_THREAD_END, on);
+    thread_end_on = on;
+}
+
+void thread_events_spare_virtual_threads(void)
+{
+    if (atomic_exchange(&thread_end_on, false))
+        set_event(JVMTI_EVENT_THREAD_END, false);
+}
 
 void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
@@ -13,8 +34,6 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
         state->assignment.role ? state->assignment : identity_read_assignment(env, thread);
     state->name_hash = identity_bind(env, thread, &assignment,
                                      (struct record_bind){.head.tid = state->start.head.tid});
-    if (assignment.carrier)
-        sampler_note_virtual_threads();
 }
 
 void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
