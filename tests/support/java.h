@@ -10,7 +10,7 @@
 
 struct java {
     args_t main; /* the class, then its arguments */
-    int jdk;     /* 8, 11, 17, 21 or 25; DEFAULT_JDK if left out */
+    int jdk;     /* 8, 11, 17, 21, 25, 26 or 27; DEFAULT_JDK if left out */
     const char
         *options; /* the agent's; "file=" and trace_path() lead them unless they name a file */
     bool no_agent;
@@ -34,7 +34,7 @@ const char *native_path(const char *name);
 const char *jdk_home(int jdk);
 const char *jdk_program(int jdk, const char *name);
 
-/* Defines the tests NAME_jdk8 to NAME_jdk25. The body that follows sees `int jdk`. */
+/* Defines the tests NAME_jdk8 to NAME_jdk27. The body that follows sees `int jdk`. */
 #define TestOnEachJdk(suite, name)                                                                 \
     static void suite##_##name##_on(int jdk);                                                      \
     TEST_ON_JDK(suite, name, 8)                                                                    \
@@ -42,6 +42,8 @@ const char *jdk_program(int jdk, const char *name);
     TEST_ON_JDK(suite, name, 17)                                                                   \
     TEST_ON_JDK(suite, name, 21)                                                                   \
     TEST_ON_JDK(suite, name, 25)                                                                   \
+    TEST_ON_JDK(suite, name, 26)                                                                   \
+    TEST_ON_JDK(suite, name, 27)                                                                   \
     static void suite##_##name##_on(int jdk)
 
 #define TEST_ON_JDK(suite, name, version)                                                          \

@@ -10,8 +10,10 @@
 void origin_cache_clear(struct origin_cache *cache)
 {
     for (size_t id = 0; cache->bytes && id < MAX_ORIGINS; id++) {
-        free(cache->rendered[id]);
-        cache->rendered[id] = NULL;
+        for (size_t i = 0; i < COUNT_OF(cache->rendered[id]); i++) {
+            free(cache->rendered[id][i]);
+            cache->rendered[id][i] = NULL;
+        }
     }
     cache->bytes = 0;
 }
@@ -19,6 +21,12 @@ void origin_cache_clear(struct origin_cache *cache)
 static char *render_frames(const struct model *model, const struct origin *origin)
 {
     return json_render(json_origin_frames(model, origin), JSON_COMPACT);
+}
+
+static char *render_built(const struct model *model, const struct origin *origin)
+{
+    const pb_stack *stack = model_stack(model, origin->is.built_stack);
+    return json_render(json_frames(model, stack->frame, stack->n_frame), JSON_COMPACT);
 }
 
 static char *render_caller(const struct model *model, const struct origin *origin)
@@ -43,7 +51,7 @@ static const char *cached(struct origin_cache *cache, const struct model *model,
                           char *(*render)(const struct model *, const struct origin *))
 {
     const struct origin *origin = model_origin(model, id);
-    char **rendered = &cache->rendered[origin->is.id];
+    char **rendered = &cache->rendered[origin->is.id][render == render_built];
     if (cache->generation != model->generation || (!*rendered && cache->bytes > CACHE_MAX_BYTES))
         origin_cache_clear(cache);
     cache->generation = model->generation;
@@ -65,7 +73,9 @@ void row_origin(struct row *row, struct origin_cache *cache, const struct model 
     row_number(row, "origin", origin);
     if (row->json)
         row_rendered(row, "frames", cached(cache, model, origin, render_frames));
-    else if (*origin_caller(cache, model, origin))
+    if (row->json && model_origin(model, origin)->is.built_stack)
+        row_rendered(row, "built_frames", cached(cache, model, origin, render_built));
+    if (!row->json && *origin_caller(cache, model, origin))
         row_rendered(row, "at", origin_caller(cache, model, origin));
 }
 

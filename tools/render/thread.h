@@ -6,14 +6,15 @@
 
 /* Many threads share an origin, so its frames are rendered once. Zeroed, it is empty. */
 struct origin_cache {
-    char *rendered[MAX_ORIGINS];
+    char *rendered[MAX_ORIGINS][2]; /* what started its threads, and what built their pool */
     size_t bytes;
     uint32_t generation; /* the model's */
 };
 
 void origin_cache_clear(struct origin_cache *cache);
 
-/* `frames` in JSON; in text, `at`: the innermost frame outside the JDK, if there is one. */
+/* `frames`, and `built_frames` if known, in JSON. In text, `at`: the innermost frame outside the
+ * JDK, if there is one. */
 void row_origin(struct row *row, struct origin_cache *cache, const struct model *model,
                 uint32_t origin);
 /* That frame alone, made visible; "" if there is none. A cache serves text or JSON, not both. */

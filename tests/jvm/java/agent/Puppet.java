@@ -142,6 +142,11 @@ public class Puppet {
         System.out.println(function + " gave " + Guest.call(function, argument));
     }
 
+    /** Calls a method of another class here, such as Hazards. */
+    public static void call(String type, String method) throws ReflectiveOperationException {
+        Class.forName("agent." + type).getMethod(method).invoke(null);
+    }
+
     public static void premain(String options) {
         park("from-premain", 1);
     }

@@ -1,7 +1,5 @@
 package agent;
 
-import java.io.DataInputStream;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
@@ -27,11 +25,7 @@ public class Turmoil {
 
     /** The line table of Victim.run is the only one with a single entry. */
     private static byte[] victimAtLine(int line) throws Exception {
-        byte[] bytes;
-        try (InputStream in = Turmoil.class.getResourceAsStream("Victim.class")) {
-            bytes = new byte[in.available()];
-            new DataInputStream(in).readFully(bytes);
-        }
+        byte[] bytes = Hazards.bytesOf(Victim.class);
         byte[] table = {0, 0, 0, 6, 0, 1, 0, 0};
         int at = 0;
         while (!Arrays.equals(table, Arrays.copyOfRange(bytes, at, at + table.length))) {
@@ -63,6 +57,17 @@ public class Turmoil {
         }
     }
 
+    private static Runnable newVictim(int line) throws Exception {
+        Class<?> type = new Loader().define(victimAtLine(line));
+        return (Runnable) type.getConstructor(Thread[].class).newInstance((Object) next);
+    }
+
+    /** One round of the same, for Mayhem. */
+    static void startFromNewClass() throws Exception {
+        int line = 2 + random.nextInt(300);
+        startFrom(newVictim(line), line, 25);
+    }
+
     /** Redefining a class throws away compiled code, under the feet of the thread that runs it. */
     private static Thread keepDeoptimising(AtomicBoolean done, boolean soak) throws Exception {
         byte[] bytes = victimAtLine(1);
@@ -87,11 +92,10 @@ public class Turmoil {
         int total = Integer.parseInt(args[0]);
         for (int started = 0; started < total; started += STARTS_PER_CLASS) {
             int line = 2 + random.nextInt(soak ? 20 : 300);
-            Class<?> type = new Loader().define(victimAtLine(line));
-            Runnable victim = (Runnable) type.getConstructor(Thread[].class).newInstance((Object) next);
+            Runnable victim = newVictim(line);
             startFrom(victim, line, STARTS_PER_CLASS - 100);
             for (int again = 0; again < 2 && !soak; again++) {
-                if (started % (10 * STARTS_PER_CLASS) == 0 && Guest.redefine(type, victimAtLine(++line)) != 0) {
+                if (started % (10 * STARTS_PER_CLASS) == 0 && Guest.redefine(victim.getClass(), victimAtLine(++line)) != 0) {
                     throw new AssertionError("not redefined");
                 }
                 startFrom(victim, line, 25);
