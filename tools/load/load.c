@@ -20,7 +20,8 @@ static void complain_of_losses(const struct trace *trace)
     if (trace->model->in_checkpoint)
         complain("%s: ends within a checkpoint, so threads may be missing", trace->name);
     if (trace->model->out_of_room)
-        complain("%s: holds more than the %lu MiB that a model may take; the rest is left out",
+        complain("%s: needs more memory than `ulimit -v` allows, or than the %lu MiB that a model "
+                 "may take; the rest is left out",
                  trace->name, MODEL_BYTES >> 20);
 }
 

@@ -7,15 +7,23 @@
 /* Blocks come in four sizes for each power of two, and a freed block waits for its size. */
 #define SIZE_CLASSES 160
 #define SMALLEST_BYTES 32
+#define CHUNK_BYTES (4U << 20)
 
 struct block {
     size_t size_class;
     struct block *next_free; /* the caller's bytes start here */
 };
 
+/* One mapping. The first opens with the arena itself. */
+struct chunk {
+    struct chunk *next;
+    size_t bytes, used;
+};
+
 struct arena {
-    size_t bytes;
-    size_t used;
+    struct chunk first;
+    struct chunk *current; /* those before it are taken to be full */
+    size_t unmapped_bytes;
     ProtobufCAllocator protobuf;
     struct block *free_blocks[SIZE_CLASSES];
 };
@@ -30,27 +38,55 @@ void *pages_reserve(size_t bytes)
     return pages;
 }
 
+static struct chunk *add_chunk(struct arena *arena, size_t bytes)
+{
+    struct chunk *chunk = bytes <= arena->unmapped_bytes ? pages_reserve(bytes) : NULL;
+    if (!chunk)
+        return NULL;
+    *chunk = (struct chunk){arena->current->next, bytes, sizeof *chunk};
+    arena->current->next = chunk;
+    arena->unmapped_bytes -= bytes;
+    return chunk;
+}
+
+static struct block *carve(struct arena *arena, size_t bytes)
+{
+    struct chunk *chunk = arena->current;
+    while (chunk->next && bytes > chunk->bytes - chunk->used)
+        chunk = chunk->next;
+    if (bytes > chunk->bytes - chunk->used) {
+        size_t needed = sizeof *chunk + bytes;
+        size_t usual = arena->unmapped_bytes < CHUNK_BYTES ? arena->unmapped_bytes : CHUNK_BYTES;
+        if (!(chunk = add_chunk(arena, needed > usual ? needed : usual)))
+            return NULL;
+    }
+    if (bytes < CHUNK_BYTES / 64) /* a large block says little about the room that it passed over */
+        arena->current = chunk;
+    chunk->used += bytes;
+    return (struct block *)((char *)chunk + chunk->used - bytes);
+}
+
 static void *take(void *context, size_t bytes)
 {
     struct arena *arena = context;
-    if (bytes > arena->bytes)
+    if (bytes > UINT32_MAX)
         return NULL;
     size_t last = bytes + sizeof(size_t) - 1;
     if (last < SMALLEST_BYTES)
         last = SMALLEST_BYTES;
     size_t shift = 61 - (size_t)__builtin_clzl(last);
     size_t size_class = shift * 4 + ((last >> shift) & 3);
-    struct block *block = arena->free_blocks[size_class];
+    struct block *block =
+        arena->free_blocks[size_class] ? NULL : carve(arena, ((last >> shift) + 1) << shift);
     if (block) {
-        arena->free_blocks[size_class] = block->next_free;
+        block->size_class = size_class;
         return &block->next_free;
     }
-    size_t rounded = ((last >> shift) + 1) << shift;
-    if (rounded > arena->bytes - arena->used)
-        return NULL;
-    block = (struct block *)((char *)arena + arena->used);
-    arena->used += rounded;
-    block->size_class = size_class;
+    /* Once it is full, a larger block will do, as its own size may never be asked for again. */
+    while (!(block = arena->free_blocks[size_class]))
+        if (++size_class == SIZE_CLASSES)
+            return NULL;
+    arena->free_blocks[size_class] = block->next_free;
     return &block->next_free;
 }
 
@@ -64,23 +100,37 @@ static void give_back(void *context, void *bytes)
     arena->free_blocks[block->size_class] = block;
 }
 
-struct arena *arena_create(size_t bytes)
+struct arena *arena_create(size_t max_bytes)
 {
+    size_t bytes = max_bytes < CHUNK_BYTES ? max_bytes : CHUNK_BYTES;
     struct arena *arena = pages_reserve(bytes);
     if (arena)
-        *arena = (struct arena){bytes, sizeof *arena, {take, give_back, arena}, {0}};
+        *arena = (struct arena){.first = {NULL, bytes, sizeof *arena},
+                                .current = &arena->first,
+                                .unmapped_bytes = max_bytes - bytes,
+                                .protobuf = {take, give_back, arena}};
     return arena;
+}
+
+bool arena_reserve(struct arena *arena)
+{
+    return !arena->unmapped_bytes || add_chunk(arena, arena->unmapped_bytes);
 }
 
 void arena_destroy(struct arena *arena)
 {
-    if (arena)
-        munmap(arena, arena->bytes);
+    for (struct chunk *chunk = arena ? &arena->first : NULL, *next; chunk; chunk = next) {
+        next = chunk->next;
+        munmap(chunk, chunk->bytes);
+    }
 }
 
 void arena_reset(struct arena *arena)
 {
-    arena->used = sizeof *arena;
+    for (struct chunk *chunk = arena->first.next; chunk; chunk = chunk->next)
+        chunk->used = sizeof *chunk;
+    arena->first.used = sizeof *arena;
+    arena->current = &arena->first;
     memset(arena->free_blocks, 0, sizeof arena->free_blocks);
 }
 

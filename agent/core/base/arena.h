@@ -1,9 +1,10 @@
-/* A heap inside one mapping that is reserved up front, so that the model and the diagnosis work
- * when the process can get no more memory. Only pages that are used become resident.
+/* A heap that maps address space as it needs it. The agent reserves all of it up front, so that the
+ * model and the diagnosis work when the process can get no more. Only used pages become resident.
  * An arena belongs to one thread at a time. */
 #pragma once
 
 #include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -13,7 +14,9 @@ struct arena;
 /* Zeroed address space that is not charged until it is touched, or NULL. */
 void *pages_reserve(size_t bytes);
 
-struct arena *arena_create(size_t bytes);
+struct arena *arena_create(size_t max_bytes);
+/* Maps the rest now, so that it never maps again. */
+bool arena_reserve(struct arena *arena);
 void arena_destroy(struct arena *arena);
 /* Frees everything in it at once. */
 void arena_reset(struct arena *arena);

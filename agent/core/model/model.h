@@ -83,7 +83,7 @@ struct model {
 #define model_for_each_thread(model, each)                                                         \
     for (const struct thread *each = (model)->threads; each; each = each->next)
 
-/* `arena_bytes` is address space; only what is used becomes resident. */
+/* `arena_bytes` is the most that its arena may grow to. */
 struct model *model_create(size_t arena_bytes);
 void model_destroy(struct model *model);
 
