@@ -84,12 +84,11 @@ step_asan() {
 }
 
 step_tsan() {
-    sanitized tsan thread --filter "${1:-ring/*}"
+    sanitized tsan thread --filter "${1:-@(ring/*|sweeper/threads_that_race*)}"
 }
 
-# How old a lost event may be depends on the machine's load, so that is not asserted here.
 step_soak() {
-    SOAK_THREADS=100000 SOAK_KILLS=10 SOAK_MAX_AGE_MS=60000 scripts/soak.sh "$@"
+    SOAK_THREADS=100000 SOAK_KILLS=10 scripts/soak.sh "$@"
 }
 
 step_jvm() {

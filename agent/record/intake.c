@@ -52,12 +52,13 @@ static uint32_t origin_of(struct intake *intake, const struct creation *creation
     pb_origin origin = PB_INIT(ORIGIN);
     origin.kind = (Threadtrace__Kind)creation->kind;
     origin.routine = resolve(intake, ID_FRAME, creation->routine);
-    origin.native_stack = resolve(intake, ID_STACK, creation->native_stack);
     origin.java_stack = resolve(intake, ID_STACK, creation->java_stack);
     origin.built_stack = resolve(intake, ID_STACK, creation->built_stack);
-    /* The parent's line would be blamed in place of a Java stack that was lost. */
-    if (origin.java_stack || (!creation->java_stack && origin.kind != KIND(JAVA)))
+    /* In place of a Java stack that was lost, the parent's line would be blamed, or the JVM's. */
+    if (origin.java_stack || (!creation->java_stack && origin.kind != KIND(JAVA))) {
+        origin.native_stack = resolve(intake, ID_STACK, creation->native_stack);
         origin.parent = parent ? parent->is.origin : end ? end->origin : 0;
+    }
     uint32_t id = origins_intern(&intake->origins, intake->journal, origin);
     intake->unnamed += !id;
     return id;

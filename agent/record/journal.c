@@ -9,6 +9,7 @@
 
 #define MODEL_BYTES (48U << 20)
 #define SCRATCH_BYTES (16U << 20)
+#define TOTALS_BYTES 100 /* of an origin in a checkpoint, roughly */
 #define RETRY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)
 #define NOT_OPENED (-ENOTCONN)
@@ -87,7 +88,8 @@ bool journal_reserve(struct journal *journal)
 {
     journal->model = model_create(MODEL_BYTES);
     journal->scratch = arena_create(SCRATCH_BYTES);
-    return journal->model && journal->scratch &&
+    return journal->model && journal->scratch && arena_reserve(journal->model->arena) &&
+           arena_reserve(journal->scratch) &&
            encoder_reserve(&journal->encoder, write_frame, journal);
 }
 
@@ -213,6 +215,8 @@ bool journal_define(struct journal *journal, const void *definition)
     enum id_table table = definition_table(definition, &id);
     if (!model_definition(journal->model, table, *id))
         return false;
+    journal->defined_bytes +=
+        protobuf_c_message_get_packed_size(definition) + (table == ID_ORIGIN ? TOTALS_BYTES : 0);
     encoder_event(&journal->encoder, &event);
     return true;
 }

@@ -16,11 +16,14 @@ struct journal {
     uint64_t start_ns;
     uint64_t
         unwritten; /* steps and failures that the file did not take, or that were deleted with it */
-    int fault;     /* why events are not being written: a negative errno, or 0 */
+    uint64_t
+        defined_bytes; /* about what the definitions since the last sweep add to a checkpoint */
+    uint64_t rotate_at_bytes; /* 0 before the first checkpoint */
+    int fault;                /* why events are not being written: a negative errno, or 0 */
 
     /* The rest is the journal's own. */
     uint64_t retry_ns, complained_ns;
-    uint64_t rotate_at_bytes, segment_events;
+    uint64_t segment_events;
     bool in_checkpoint, told_of_other_path;
     struct trace_file file;
     struct encoder encoder;

@@ -97,6 +97,7 @@ static void *write_until_stopped(void *argument)
             continue;
         }
         uint64_t due_ns = writer_due_ns(recorder.writer);
+        busy |= ring_used(recorder.ring) > 0; /* what came during the turn is already waiting */
         if (!busy) {
             writer_sleep(IDLE, saturating_sub(due_ns, clock_now_ns()));
             began_ns = clock_now_ns();

@@ -2,8 +2,8 @@
 
 #include "record/tickets.h"
 
-/* While things do not fit, sweeps are this far apart. */
-#define FULL_GAP_NS (100 * NS_PER_MS)
+/* Unless a table is filling, sweeps are at least this far apart. */
+#define GAP_NS (100 * NS_PER_MS)
 
 static void keep(void *context, enum id_table table, uint32_t *id)
 {
@@ -59,8 +59,11 @@ static uint64_t use_of(const struct intake *intake, enum id_table gauge)
 
 void sweeper_run_if_due(struct sweeper *sweeper, struct intake *intake, uint64_t unnamed)
 {
-    bool due = (unnamed > sweeper->unnamed || intake->journal->model->out_of_room) &&
-               clock_now_ns() > sweeper->swept_ns + FULL_GAP_NS;
+    struct journal *journal = intake->journal;
+    /* Each checkpoint repeats all definitions, so dead ones must not fill a small segment. */
+    bool bulky = journal->rotate_at_bytes && journal->defined_bytes > journal->rotate_at_bytes / 4;
+    bool due = (bulky || unnamed > sweeper->unnamed || journal->model->out_of_room) &&
+               clock_now_ns() > sweeper->swept_ns + GAP_NS;
     /* It takes two sweeps to give up an entry, so each waits for only a quarter of the room left.
      */
     for (enum id_table gauge = 0; gauge <= ID_TABLES; gauge++) {
@@ -78,4 +81,5 @@ void sweeper_run_if_due(struct sweeper *sweeper, struct intake *intake, uint64_t
         sweeper->left[gauge] = use_of(intake, gauge);
     sweeper->swept_ns = clock_now_ns();
     sweeper->unnamed = unnamed;
+    journal->defined_bytes = 0;
 }

@@ -242,10 +242,8 @@ static void do_what_is_due(struct writer *writer)
         now_ns < metrics_due_ns(writer))
         return;
     spares_release(&journal->spares);
-    if (sample_due && !intake->failure.head.time_ns && !intake->exit.head.time_ns) {
-        journal_flush(journal); /* a slow sample must not keep events from the file */
+    if (sample_due && !intake->failure.head.time_ns && !intake->exit.head.time_ns)
         sample(writer);
-    }
     while (intake->failure.head.time_ns)
         explain_failure(writer);
     if (intake->exit.head.time_ns) {
@@ -265,6 +263,7 @@ bool writer_turn(struct writer *writer)
     arena_reset(journal->scratch);
     journal_tend(journal, false);
     bool drained = intake_drain(&writer->intake);
+    journal_flush(journal); /* they have waited their time, and what is due may be slow */
     do_what_is_due(writer);
     if (drained && !journal->model->exit)
         sweeper_run_if_due(&writer->sweeper, &writer->intake,

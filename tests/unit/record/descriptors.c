@@ -21,9 +21,7 @@ static bool is_open(int fd)
 static void fail_and_stop(void)
 {
     recorder_note("after");
-    struct record_failure failure = {
-        .head.time_ns = clock_now_ns(), .creation.kind = KIND(JAVA), .waiting = true};
-    recorder_put(RECORD_FAILURE, &failure, sizeof failure, URGENCY_VITAL);
+    rig_put_failure();
     rig_take_turn();
     struct record_exit exit = {.head.time_ns = clock_now_ns()};
     recorder_put(RECORD_EXIT, &exit, sizeof exit, URGENCY_VITAL);

@@ -96,6 +96,20 @@ Test(intake, a_lost_stack_is_not_replaced_by_the_parents)
     cr_assert_eq(start_java(3, 1, 0), origin);
 }
 
+Test(intake, threads_whose_stacks_were_lost_are_not_called_the_jvms)
+{
+    for (uint32_t tid = 1; tid <= 50; tid++) {
+        TAKE(START, start, head_of(tid, 0),
+             .creation = {.kind = KIND(JAVA), .native_stack = stack_ticket(1)});
+        TAKE_NAMED(BIND, bind, tid == 1 ? "Finalizer" : format("worker-%u", tid),
+                   .head = head_of(tid, tid));
+    }
+    journal_tend(&journal, true);
+    json_t *site = json_at(report_of(trace_path()), "sites.0");
+    assert_contains(json_text_at(site, "label"), "worker-*");
+    cr_assert_eq(json_int_at(site, "by_name"), 49);
+}
+
 Test(intake, a_java_id_finds_its_thread_until_that_ends)
 {
     start_java(1, 0, 0);

@@ -6,7 +6,6 @@
 
 #include <criterion/redirect.h>
 #include <errno.h>
-#include <glob.h>
 #include <unistd.h>
 
 static struct journal journal;
@@ -51,13 +50,7 @@ Test(journal, rotation_stays_within_maxsize_and_the_newest_segment_tells_all)
     for (int round = 0; round < 20; round++) {
         start_threads(1000);
         assert_file_gives_the_model();
-        glob_t files;
-        glob(format("%s*", trace_path()), 0, NULL, &files);
-        size_t all_bytes = 0;
-        for (size_t i = 0, bytes; i < files.gl_pathc; i++, all_bytes += bytes)
-            file_read(files.gl_pathv[i], &bytes);
-        globfree(&files);
-        cr_assert_leq(all_bytes, 64 << 10);
+        cr_assert_leq(rig_trace_bytes(), 64 << 10);
     }
     cr_assert_gt(journal.file.label.segment, SEGMENTS_PER_RUN);
     cr_assert_eq(journal.unwritten, 0);

@@ -12,3 +12,7 @@ struct options rig_options(const char *more);
 void rig_start(const char *more_options);
 /* With no writer thread, the caller takes the writer's turn. */
 void rig_take_turn(void);
+/* Of all segments together. */
+size_t rig_trace_bytes(void);
+/* One that the writer must gather evidence for. */
+void rig_put_failure(void);

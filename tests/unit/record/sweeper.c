@@ -234,3 +234,15 @@ Test(sweeper, threads_that_race_the_writer_never_get_a_wrong_stack)
         pthread_join(threads[i], NULL);
     cr_assert_gt(finish().with_stack, MAX_STACKS);
 }
+
+Test(sweeper, dead_definitions_do_not_push_a_run_past_maxsize)
+{
+    rig_start("maxsize=64k");
+    for (uint32_t round = 0; round < 20; round++) {
+        churn(1 + 100 * round, (struct load){100, .frames_each = 1});
+        double began = seconds_now(); /* sweeps of this kind are a tenth of a second apart */
+        wait_until((rig_take_turn(), seconds_now() > began + 0.11));
+        cr_assert_leq(rig_trace_bytes(), 64 << 10);
+    }
+    cr_assert_eq(finish().created, 2000);
+}

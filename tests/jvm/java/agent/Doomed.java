@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Starts threads named "n1", "n2" and so on, in bursts and pauses, until it is killed. It prints
- * each one's number and the time in milliseconds just before its start, and "refused" after the one
+ * each one's number and the time in milliseconds just after its end, and "refused" after the one
  * start that it makes fail.
  */
 public class Doomed {
@@ -13,11 +13,10 @@ public class Doomed {
         Random random = new Random();
         int failAt = 1 + random.nextInt(3000);
         for (int number = 1; ; number++) {
-            long millis = System.currentTimeMillis();
             Thread thread = new Thread(() -> {}, "n" + number);
             thread.start();
             thread.join();
-            System.out.println(number + " " + millis);
+            System.out.println(number + " " + System.currentTimeMillis());
             if (number == failAt) {
                 Puppet.hugeStack();
             }
