@@ -3,7 +3,9 @@
 #
 # Measures the agent and the tool beside JFR and prints Markdown tables, by default all:
 #   headline   CPU, start-up, memory, trace size and decoding
-#   workloads  CPU for each thread's life, on each JDK and in other workloads
+#   jdks       CPU for each thread's life, on each JDK
+#   workloads  the same in other workloads
+#   executors  the cost of building executors that start no thread
 #   crowd      CPU for a start and when idle, and memory, with 10,000 threads alive; needs root
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
@@ -25,7 +27,7 @@ rounds=${BENCH_ROUNDS:-20}
 
 # Sets `java` to the start of a command.
 use_jdk() {
-    java=("$cache/jdk$1/bin/java" -XX:ActiveProcessorCount=2 -XX:+UseG1GC -Xmx512m -cp . ${layout:+"$layout"})
+    java=("$cache/jdk$1/bin/java" -XX:ActiveProcessorCount=2 -XX:+UseG1GC -Xmx512m -cp .)
 }
 
 table() {
@@ -57,7 +59,8 @@ means() {
                    print sum[i] / NR, (NR > 1 ? sqrt((squares[i] - sum[i] ^ 2 / NR) / (NR - 1) / NR) : 0) }'
 }
 
-# cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the means of the bare cost, ours and the peer's.
+# cpu_added JDK SCENARIO BATCH PEER [PREFIX...]: prints the means of the bare cost, ours and the peer's,
+# and that of the flag in $second_peer if there is one.
 cpu_added() {
     local round job=(Workload "$2" $((60 * $3)))
     use_jdk "$1"
@@ -65,7 +68,8 @@ cpu_added() {
     [[ $2 != virtual-* ]] || java+=(-Xms512m -XX:+AlwaysPreTouch)
     for ((round = 0; round < rounds; round++)); do
         "${@:5}" "$turns" batches 10 "$3" -- "${java[@]}" "${job[@]}" \
-            -- "${java[@]}" "$agent=file=cpu.ttrace" "${job[@]}" -- "${java[@]}" "$4" "${job[@]}"
+            -- "${java[@]}" "$agent=file=cpu.ttrace" "${job[@]}" -- "${java[@]}" "$4" "${job[@]}" \
+            ${second_peer:+-- "${java[@]}" "$second_peer" "${job[@]}"}
     done | means
 }
 
@@ -110,30 +114,57 @@ step_headline() {
 
 # shellcheck disable=SC2016
 workload_row() {
-    cpu_added "$1" "$2" 100 "$jfr" "${@:4}" |
-        row "$1 | $3 | %.0f us | %.1f ± %.1f us | %.1f ± %.1f us | %.2f" '$1, $3, $4, $5, $6, $3 / $5'
+    second_peer=$empty_agent=events cpu_added "$1" "$2" 100 "$jfr" "${@:4}" |
+        row "$1 | $3 | %.0f us | %.1f ± %.1f us | %.1f ± %.1f us | %.1f us | %.2f" '$1, $3, $4, $5, $6, $7, $3 / $5'
+}
+
+workload_table() {
+    table JDK Workload Bare 'threadtrace adds' 'JFR adds' 'An empty agent adds' Ratio
+}
+
+step_jdks() {
+    local jdk
+    workload_table
+    for jdk in 8 11 17 21 25 26 27; do
+        workload_row "$jdk" plain '35 frames' "${one_cpu[@]}"
+        workload_row "$jdk" mixed mixed "${one_cpu[@]}"
+    done
 }
 
 step_workloads() {
-    local jdk
-    table JDK Workload Bare 'threadtrace adds' 'JFR adds' Ratio
-    for jdk in 8 11 17 21 25; do
-        workload_row "$jdk" plain '35 frames' "${one_cpu[@]}"
-    done
-    for jdk in 17 21 25; do
-        workload_row "$jdk" deep '100 frames' "${one_cpu[@]}"
-        workload_row "$jdk" sites '512 distinct stacks' "${one_cpu[@]}"
-        workload_row "$jdk" executors 'an executor for each thread' "${one_cpu[@]}"
-        workload_row "$jdk" creators '4 threads creating, on all cores'
-        workload_row "$jdk" waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
-    done
-    layout=-XX:-UseCompressedOops workload_row 25 plain '35 frames, identities through JNI' "${one_cpu[@]}"
+    workload_table
+    workload_row 25 deep '100 frames' "${one_cpu[@]}"
+    workload_row 25 sites '512 distinct stacks' "${one_cpu[@]}"
+    workload_row 25 executors 'an executor for each thread' "${one_cpu[@]}"
+    workload_row 25 creators '4 threads creating, on all cores'
+    workload_row 25 waiters 'threads that wait for 0.5 ms' "${one_cpu[@]}"
 }
 
-writer_cpu_ns() {
-    local name
-    name=$(grep -lx threadtrace "/proc/$1"/task/*/comm)
-    cut -d ' ' -f 1 "${name%comm}schedstat"
+# Prints the peak resident KiB, and the mean of the collector's pauses in milliseconds.
+ten_million_executors() {
+    use_jdk "$1"
+    "$turns" runs 1 -- "${java[@]}" -Xms64m -Xmx64m -XX:+AlwaysPreTouch -Xlog:gc:file=gc.log "$2" \
+        Workload building 10000000 | sed -n 2p
+    awk '/Pause Young/ { sum += $NF; pauses++ } END { print sum / pauses }' gc.log
+}
+
+# shellcheck disable=SC2016
+step_executors() {
+    local jdk rounds=3
+    table JDK 'Building an executor' 'threadtrace adds' 'Memory added after ten million' 'Mean GC pause, bare and traced'
+    for jdk in 17 27; do
+        {
+            cpu_added "$jdk" building 3000 -Dbare "${one_cpu[@]}"
+            ten_million_executors "$jdk" -Dbare
+            ten_million_executors "$jdk" "$agent"
+        } | row "$jdk | %.2f us | %.2f us | %.1f MiB | %.2f and %.2f ms" '$1, $3, ($9 - $7) / 1024, $8, $10'
+    done
+}
+
+# Of the writer and the sampler together.
+agent_cpu_ns() {
+    grep -l '^threadtrace' "/proc/$1"/task/*/comm | sed 's/comm$/schedstat/' | xargs cat |
+        awk '{ sum += $1 } END { print sum }'
 }
 
 # rest COMMAND...: starts a Workload as the coprocess `resting`, and waits until it is warm.
@@ -142,16 +173,16 @@ rest() {
     read -r _ <&"${resting[0]}"
 }
 
-# The writer's nanoseconds of CPU in 30 idle seconds.
+# The agent's nanoseconds of CPU in 30 idle seconds.
 # shellcheck disable=SC2154 # coproc sets resting_PID
 idle_among() {
     local before
     use_jdk 17
     rest "${one_cpu[@]}" "${java[@]}" "$agent" Workload "$1" 6000
     sleep 15
-    before=$(writer_cpu_ns "$resting_PID")
+    before=$(agent_cpu_ns "$resting_PID")
     sleep 30
-    echo $(($(writer_cpu_ns "$resting_PID") - before))
+    echo $(($(agent_cpu_ns "$resting_PID") - before))
     kill "$resting_PID"
     wait
 }
@@ -282,7 +313,7 @@ step_verbs() {
 }
 
 help_if_asked "$@"
-(($#)) || set -- headline workloads crowd virtual tomcat verbs
+(($#)) || set -- headline jdks workloads executors crowd virtual tomcat verbs
 check_steps "$@"
 prepare_tests
 

@@ -21,6 +21,7 @@ public class Workload {
     private static final int PAGE_AND_LINE = 4096 + 64;
     private static Runnable task = () -> {};
     private static int nextSite;
+    static volatile ExecutorService built;
 
     private static void startAndJoin(int count) throws InterruptedException {
         for (int i = 0; i < count; i++) {
@@ -81,6 +82,20 @@ public class Workload {
         }
     }
 
+    /** 32 stacks of 18 to 80 frames, every other one through a new executor. */
+    private static void mixed(int count) throws Exception {
+        for (int i = 0; i < count; i++) {
+            int site = nextSite++ % 32;
+            below(2 * site + 9, site % 2 == 0 ? Workload::startAndJoin : Workload::throughExecutors, 1);
+        }
+    }
+
+    private static void buildExecutors(int count) {
+        for (int i = 0; i < count; i++) {
+            built = Executors.newFixedThreadPool(1);
+        }
+    }
+
     private static Scenario sharedAmong(ExecutorService workers, int shares, Scenario share) {
         return items -> {
             List<Future<?>> results = new ArrayList<>();
@@ -127,6 +142,10 @@ public class Workload {
             return items -> below(27, Workload::startWaiters, items);
         case "executors":
             return items -> below(25, Workload::throughExecutors, items);
+        case "mixed":
+            return Workload::mixed;
+        case "building": // an item is an executor that starts no thread
+            return items -> below(27, Workload::buildExecutors, items);
         case "creators":
             return sharedAmong(Executors.newFixedThreadPool(CREATORS), CREATORS, plain);
         case "crowd":
