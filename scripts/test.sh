@@ -6,7 +6,7 @@
 #   unit     the unit tests; alone, it needs only the build's packages and Criterion
 #   viewers  the unit tests that open exports in Chromium and promtool
 #   asan     both of those under AddressSanitizer and UndefinedBehaviorSanitizer
-#   tsan     the ring's stress test under ThreadSanitizer
+#   tsan     the stress tests of the ring and the sweeper under ThreadSanitizer
 #   soak     a short run of scripts/soak.sh
 #   jvm      the tests on real JVMs
 # FILTER is a glob on SUITE/TEST, as in 'jvm:attach/*jdk21'. For lint it is a glob on paths, as in
