@@ -9,6 +9,8 @@ _threadtrace() {
         choices=$("$tool" "$verb" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')
     elif [[ $previous == --format ]]; then
         choices="html folded chrome prometheus"
+    elif [[ $previous == --fail-on ]]; then
+        choices="failure leak leftovers"
     elif [[ $verb == @(inspect|attach|detach) ]]; then
         choices=$(grep -ls '/libjvm\.so$' /proc/[0-9]*/maps | cut -d / -f 3)
     fi

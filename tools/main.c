@@ -8,6 +8,7 @@
 
 extern const struct verb run_verb;
 extern const struct verb report_verb;
+extern const struct verb diff_verb;
 extern const struct verb threads_verb;
 extern const struct verb dump_verb;
 extern const struct verb export_verb;
@@ -19,6 +20,8 @@ static const struct verb *const verbs[] = {
     &run_verb,
 
     &report_verb,
+
+    &diff_verb,
 
     &threads_verb,
 

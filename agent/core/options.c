@@ -11,7 +11,7 @@
 #define MAX_OPTIONS_BYTES (3 * PATH_MAX)
 #define SMALLEST_MAXSIZE (64U << 10)
 #define LARGEST_MAXSIZE (1ULL << 40)
-#define MAX_KEEP 1000
+#define MAX_KEEP 100000
 
 static char *trim_spaces(char *text)
 {
@@ -191,7 +191,7 @@ static const struct option_kind {
 } kinds[] = {
     {"file", set_file, "a path of under 3968 bytes, with both of its quotes or none"},
     {"maxsize", set_maxsize, "a size from 64k to 1t, such as 64m"},
-    {"keep", set_keep, "a number of earlier runs from 1 to 1000"},
+    {"keep", set_keep, "a number of earlier runs from 1 to 100000"},
     {"depth", set_depth, "a number of frames from 1 to 1024"},
     {"warn", set_warn, "a whole percentage up to 100, or off"},
     {"onfailure", set_onfailure, "report or exit"},

@@ -11,6 +11,19 @@ install_node_packages() {
         quietly npm install --prefix "$cache/node" --ignore-scripts --no-audit "${wanted[@]}"
 }
 
+# The schema by which Jenkins reads JUnit XML. Debian has it among the tests of pytest.
+unpack_junit_schema() {
+    local folder=$cache/junit-schema
+    fetch_sources "$folder/work" pytest
+    tar -xf "$folder"/work/pytest_*.orig.tar.gz -O --wildcards '*/junit-10.xsd' >"$folder/junit-10.xsd"
+    rm -r "$folder/work"
+}
+
+# Debian's Gradle is too old for JUnit 5. Without micromamba, the tests that need it skip.
+install_gradle() {
+    ! have micromamba || conda_install "$cache/gradle" --no-deps gradle=9
+}
+
 # configure_tests FOLDER [CMAKE OPTION...]
 configure_tests() {
     configure "$@" -DTHREADTRACE_TESTS=ON -DTHREADTRACE_WERROR=ON -DTHREADTRACE_CACHE="$cache"
@@ -27,11 +40,15 @@ build_tests() {
 prepare_tests() {
     local jdks_job
     umask 022
-    install_jdks &
+    {
+        install_jdks
+        install_gradle
+    } &
     jdks_job=$!
     install_packages build unit test
     install_node_packages
     install_guest_kernel
+    once "$cache/junit-schema" pytest unpack_junit_schema
     wait "$jdks_job"
     build_tests all
 }

@@ -30,9 +30,10 @@ static const char *completions(const char *prefix, args_t words)
 Test(install, bash_completes_verbs_options_formats_and_jvms)
 {
     const char *prefix = install();
-    cr_assert_str_eq(completions(prefix, ARGS("d")), "dump detach");
+    cr_assert_str_eq(completions(prefix, ARGS("d")), "diff dump detach");
     cr_assert_str_eq(completions(prefix, ARGS("dump", "--fo")), "--follow");
     cr_assert_str_eq(completions(prefix, ARGS("export", "--format", "pro")), "prometheus");
+    cr_assert_str_eq(completions(prefix, ARGS("run", "--fail-on", "le")), "leak leftovers");
 
     struct process *jvm = java_start((struct java){.main = ARGS("Echo"), .no_agent = true});
     process_wait_line(jvm, "ready");

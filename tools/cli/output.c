@@ -81,11 +81,27 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-static bool is_input(const struct stat *file, const char *input)
+bool output_is(const char *path, const char *other)
 {
+    struct stat file;
     struct stat status;
-    return (strcmp(input, "-") ? stat(input, &status) : fstat(STDIN_FILENO, &status)) == 0 &&
-           is_same_file(file, &status);
+    return !strcmp(path, other) ||
+           (stat(path, &file) == 0 && stat(other, &status) == 0 && is_same_file(&file, &status));
+}
+
+bool output_spares(const char *path, const char *input)
+{
+    return !strcmp(path, "-") || !output_is(path, strcmp(input, "-") ? input : "/dev/stdin") ||
+           refuse(path, "it is the trace being read");
+}
+
+void output_make_folders(const char *path)
+{
+    char folder[PATH_MAX];
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        mkdir(folder, ACCESSPERMS);
+    }
 }
 
 static bool begin_replacement(const char *path, mode_t mode)
@@ -110,8 +126,8 @@ bool output_begin(const char *path, const char *input)
         return refuse(path, "it is another user's symbolic link");
     if (stat(path, &file) != 0)
         return refuse(path, "it is a broken symbolic link");
-    if (is_input(&file, input))
-        return refuse(path, "it is the trace being read");
+    if (input && !output_spares(path, input))
+        return false;
     struct stat out;
     if (fstat(STDOUT_FILENO, &out) == 0 && is_same_file(&file, &out))
         return true;

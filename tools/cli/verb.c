@@ -53,8 +53,8 @@ static int print_help(const struct verb *verb)
            option_count(verb) ? "[OPTIONS] " : "", verb->operands, verb->summary);
     for (int i = 0; i < option_count(verb); i++)
         print_option(&verb->options[i]);
-    print_option(&(struct verb_option){"help", NULL, "print this help", 'h'});
-    print_option(&(struct verb_option){"version", NULL, "print the version", 'V'});
+    print_option(&(struct verb_option){"help", NULL, "print this help", .letter = 'h'});
+    print_option(&(struct verb_option){"version", NULL, "print the version", .letter = 'V'});
     if (verb->details)
         printf("\n%s", verb->details);
     return EXIT_SUCCESS;
@@ -90,10 +90,11 @@ static int index_of(const struct verb *verb, int code)
     return code - FIRST_CODE;
 }
 
-int verb_main(const struct verb *verb, int count, char **words)
+static int parse_and_run(const struct verb *verb, int count, char **words,
+                         struct arguments arguments)
 {
     const struct grammar grammar = grammar_of(verb);
-    struct arguments arguments = {0};
+    size_t given[VERB_MAX_OPTIONS] = {0};
     optind = 0;
     for (int code; (code = getopt_long(count, words, grammar.letters, grammar.longs, NULL)) >= 0;) {
         if (code == 'h')
@@ -103,9 +104,11 @@ int verb_main(const struct verb *verb, int count, char **words)
         if (code == '?' || code == ':')
             return refuse_option(verb, code, words[optind - 1]);
         int index = index_of(verb, code);
-        if (optarg && arguments.options[index])
+        if (optarg && arguments.options[index] && !verb->options[index].repeats)
             return misuse(verb, "more than one value for", verb->options[index].name);
         arguments.options[index] = optarg ? optarg : "";
+        if (optarg)
+            arguments.lists[index][given[index]++] = optarg;
     }
     arguments.operands = words + optind;
     arguments.operand_count = count - optind;
@@ -114,4 +117,15 @@ int verb_main(const struct verb *verb, int count, char **words)
     if (arguments.operand_count > verb->max_operands)
         return misuse(verb, "unexpected", arguments.operands[verb->max_operands]);
     return verb->run(&arguments);
+}
+
+int verb_main(const struct verb *verb, int count, char **words)
+{
+    const char **lists = allocated(calloc(VERB_MAX_OPTIONS * (size_t)count, sizeof *lists));
+    struct arguments arguments = {0};
+    for (int i = 0; i < VERB_MAX_OPTIONS; i++)
+        arguments.lists[i] = lists + i * count;
+    int status = parse_and_run(verb, count, words, arguments);
+    free(lists);
+    return status;
 }

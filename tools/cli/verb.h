@@ -13,12 +13,14 @@ struct verb_option {
     const char *value; /* what the help calls its value; NULL if it takes none */
     const char *help;  /* at most 52 columns */
     char letter;       /* optional short form */
+    bool repeats;      /* it may be given more than once */
 };
 
 struct arguments {
     /* By position in the verb's options: NULL if not given, and "" for one that takes no value. */
     const char *options[VERB_MAX_OPTIONS];
-    char **operands; /* ends with NULL */
+    const char **lists[VERB_MAX_OPTIONS]; /* every value of each option, then NULL */
+    char **operands;                      /* ends with NULL */
     int operand_count;
 };
 

@@ -1,11 +1,12 @@
 /* `run`: runs a command with the agent in each of its JVMs, then reports on their traces. */
 #include "cli/message.h"
-#include "cli/verb.h"
+#include "cmd/reporting.h"
 #include "jvm/command.h"
 #include "jvm/library.h"
 #include "jvm/settings.h"
 #include "read/runs.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -21,12 +22,14 @@
 #define SPARE_VARIABLE "_JAVA_OPTIONS"
 /* Any user may leave a trace in it, but not list it or touch another's. */
 #define DROP_BOX_MODE 01733
-
-extern const struct verb report_verb;
+#define DEFAULTS "keep=100000"
+/* A test's frame lies far out, beyond those of a framework such as Spring. */
+#define GATE_DEFAULTS DEFAULTS ",depth=1024"
+#define MAX_PATHS_SHOWN 8
 
 enum {
     OPTION_AGENT,
-    OPTION_JSON
+    OPTION_REPORTING,
 };
 
 /* A command may change its user, so both the agent and the traces' folder are open to all. */
@@ -137,56 +140,104 @@ static bool prepare(struct stage *stage)
     return true;
 }
 
-static void report(const struct stage *stage, uint64_t since_unix_us, bool json)
+/* As a shell takes it. */
+static void add_quoted(struct text *out, const char *path)
+{
+    bool plain = true;
+    for (const char *at = path; *at; at++)
+        plain &= isalnum((unsigned char)*at) || strchr("/._-+,:@%=", *at);
+    text_add(out, "%s", plain ? " " : " '");
+    for (const char *at = path; *at; at++)
+        text_add(out, *at == '\'' ? "'\\%c'" : "%c", *at);
+    text_add(out, "%s", plain ? "" : "'");
+}
+
+/* Cuts the first path down to the innermost folder that holds them all. */
+static void cut_to_common_folder(char **paths)
+{
+    size_t shared = strlen(paths[0]);
+    for (char **path = paths + 1; *path; path++)
+        while (strncmp(paths[0], *path, shared) != 0)
+            shared--;
+    char *slash = memrchr(paths[0], '/', shared);
+    slash[slash == paths[0]] = '\0';
+}
+
+static void say_where(const struct stage *stage, char **paths, size_t count)
+{
+    if (count == 1) {
+        complain("the trace is %s", paths[0]);
+    } else if (count) {
+        static char buffer[MAX_PATHS_SHOWN * PATH_MAX];
+        struct text words = text_over(buffer, sizeof buffer);
+        /* A folder of the user's may hold other runs too. */
+        bool each = stage->settings.names_file && count <= MAX_PATHS_SHOWN;
+        if (!each)
+            cut_to_common_folder(paths);
+        for (size_t i = 0; i < (each ? count : 1); i++)
+            add_quoted(&words, paths[i]);
+        complain("%zu JVMs ran; their traces are%s%s", count, each ? "" : " in", buffer);
+    } else if (stage->settings.names_file) {
+        complain("no trace to report on in %s: no JVM ran, or it could not write a file there",
+                 stage->settings.parsed.file);
+    } else {
+        complain("no JVM ran, or none that kept " VARIABLE " in its environment");
+    }
+}
+
+static int report(const struct stage *stage, const struct reporting *reporting,
+                  uint64_t since_unix_us, bool left_running)
 {
     size_t count;
     char **paths = runs_find(stage->settings.parsed.file, since_unix_us, &count);
-    if (count) {
-        char **words = allocated(calloc(count + 3, sizeof *words));
-        words[0] = "report";
-        words[1] = json ? "--json" : "--";
-        memcpy(words + 2, paths, count * sizeof *paths);
-        verb_main(&report_verb, (int)count + 2, words);
-        free(words);
-    }
-    if (count == 1)
-        complain("the trace is %s", paths[0]);
-    else if (count)
-        complain("%zu JVMs ran; their traces are %s", count, stage->settings.parsed.file);
-    else if (stage->settings.names_file)
-        complain("no trace to report on in %s: no JVM ran, or it could not write a file there",
-                 stage->settings.parsed.file);
-    else
-        complain("no JVM ran, or none that kept " VARIABLE " in its environment");
+    if (count > stage->settings.parsed.keep)
+        gate_doubt(reporting->gate, "More JVMs ran than keep=%u, so traces may have been deleted.",
+                   stage->settings.parsed.keep);
+    int status = reporting_write(reporting, paths);
+    fflush(stdout);
+    if (left_running)
+        complain("the command left processes running; any JVM among them is still traced");
+    say_where(stage, paths, count);
     for (size_t i = 0; i < count; i++)
         free(paths[i]);
     free(paths);
+    return status;
+}
+
+static int run_and_report(struct stage *stage, const struct reporting *reporting, char **command)
+{
+    struct timeval began;
+    gettimeofday(&began, NULL);
+    struct ending ending = {.status = EXIT_FAILURE};
+    if (prepare(stage))
+        ending = command_run(command);
+    int status = EXIT_SUCCESS;
+    if (ending.ran)
+        status =
+            report(stage, reporting, (uint64_t)began.tv_sec * 1000000 + (uint64_t)began.tv_usec,
+                   ending.left_running);
+    /* A JVM whose agent has gone would not start. */
+    if (stage->copied && !ending.left_running)
+        unlink(stage->library);
+    if (!ending.left_running)
+        rmdir(stage->folder); /* if it is empty */
+    bool status_is_ours = gate_is_wanted(reporting->gate) || reporting->output;
+    return ending.status || !status_is_ours ? ending.status : status;
 }
 
 static int run(const struct arguments *arguments)
 {
     static struct stage stage;
-    const char *const words[] = {arguments->options[OPTION_AGENT], NULL};
-    if (!settings_parse(&stage.settings, "keep=1000", words))
+    struct reporting reporting = {0};
+    if (!reporting_open(&reporting, arguments, OPTION_REPORTING, true))
         return EXIT_USAGE;
-    struct timeval began;
-    gettimeofday(&began, NULL);
-    struct ending ending = {.status = EXIT_FAILURE};
-    if (prepare(&stage))
-        ending = command_run(arguments->operands);
-    if (ending.ran)
-        report(&stage, (uint64_t)began.tv_sec * 1000000 + (uint64_t)began.tv_usec,
-               arguments->options[OPTION_JSON]);
-    if (ending.left_running) {
-        /* A JVM whose agent has gone would not start. */
-        complain("the command left processes running; their JVMs are traced to %s",
-                 stage.settings.parsed.file);
-        return ending.status;
-    }
-    if (stage.copied)
-        unlink(stage.library);
-    rmdir(stage.folder); /* if it is empty */
-    return ending.status;
+    const char *const words[] = {arguments->options[OPTION_AGENT], NULL};
+    int status = EXIT_USAGE;
+    if (settings_parse(&stage.settings, gate_is_wanted(reporting.gate) ? GATE_DEFAULTS : DEFAULTS,
+                       words))
+        status = run_and_report(&stage, &reporting, arguments->operands);
+    reporting_close(&reporting);
+    return status;
 }
 
 const struct verb run_verb = {
@@ -195,12 +246,12 @@ const struct verb run_verb = {
     .summary = "Run a command with the agent in its JVMs, then report",
     .details = "The agent goes in through " VARIABLE ", so COMMAND may be a script or a\n"
                "build tool. Unless file= is given, traces go to a new folder in TMPDIR or /tmp.\n"
-               "The exit status is the command's.\n",
+               "The exit status is the command's, or if that is 0, that of --fail-on.\n" GATE_HELP,
     .options =
         {
             [OPTION_AGENT] = {"options", "LIST", "the agent's, such as file=a.ttrace,depth=64",
                               'o'},
-            [OPTION_JSON] = {"json", NULL, "print the report as JSON"},
+            REPORTING_OPTIONS(OPTION_REPORTING),
         },
     .min_operands = 1,
     .max_operands = ANY_NUMBER,

@@ -18,11 +18,6 @@ struct fleet *fleet_create(void)
     return fleet;
 }
 
-static void add_to(json_t *object, const char *key, uint64_t more)
-{
-    set(object, key, json_unsigned(fleet_count(object, key) + more));
-}
-
 /* A server's pools may share a line, and differ by name. */
 static json_t *site_key(const struct site *site)
 {
@@ -53,14 +48,17 @@ static void add_site(const struct fleet *fleet, const struct report *report,
                      const struct site *site)
 {
     json_t *entry = entry_of(fleet, site);
-    add_to(entry, "live", site->live);
-    add_to(entry, "created", site->created);
-    add_to(entry, "pools", site->pools);
-    add_to(entry, "instances", 1);
+    json_add_to(entry, "live", site->live);
+    json_add_to(entry, "created", site->created);
+    json_add_to(entry, "pools", site->pools);
+    json_add_to(entry, "instances", 1);
+    set(entry, "growth_per_minute",
+        json_real(json_number_value(json_object_get(entry, "growth_per_minute")) +
+                  verdict_on(&report->diagnosis->verdict, site)->growth_per_minute));
     if (verdict_on(&report->diagnosis->verdict, site)->trend > TREND_GROWING ||
         site == report->diagnosis->verdict.culprit)
         json_array_append_new(json_object_get(entry, "affected"), json_text(report->trace->name));
-    if (fleet_count(entry, "instances") == 1 || site->live > fleet_count(entry, "most_live")) {
+    if (json_count_of(entry, "instances") == 1 || site->live > json_count_of(entry, "most_live")) {
         set(entry, "most_live", json_unsigned(site->live));
         set(entry, "frames", report_frames_json(report->diagnosis, site));
     }
@@ -100,15 +98,16 @@ static int compare_sites(const void *left, const void *right)
 {
     const json_t *one = *(json_t *const *)left;
     const json_t *other = *(json_t *const *)right;
-    int order = descending(fleet_count(one, "live"), fleet_count(other, "live"));
-    order = order ? order : descending(fleet_count(one, "created"), fleet_count(other, "created"));
+    int order = descending(json_count_of(one, "live"), json_count_of(other, "live"));
+    order =
+        order ? order : descending(json_count_of(one, "created"), json_count_of(other, "created"));
     return order ? order : by_text(one, other, "label");
 }
 
 static uint64_t severity(const json_t *instance)
 {
     return (uint64_t)json_is_true(json_object_get(instance, "affected")) +
-           (fleet_count(instance, "failures") > 0);
+           (json_count_of(instance, "failures") > 0);
 }
 
 static int compare_instances(const void *left, const void *right)
@@ -116,33 +115,14 @@ static int compare_instances(const void *left, const void *right)
     const json_t *one = *(json_t *const *)left;
     const json_t *other = *(json_t *const *)right;
     int order = descending(severity(one), severity(other));
-    order = order ? order : descending(fleet_count(one, "live"), fleet_count(other, "live"));
+    order = order ? order : descending(json_count_of(one, "live"), json_count_of(other, "live"));
     return order ? order : by_text(one, other, "trace");
-}
-
-/* Takes over `array`, and returns its first `most` values in order. */
-static json_t *sorted(json_t *array, size_t most, int (*compare)(const void *, const void *))
-{
-    size_t count = json_array_size(array);
-    json_t **values = allocated(calloc(count + 1, sizeof(json_t *)));
-    for (size_t i = 0; i < count; i++)
-        values[i] = json_array_get(array, i);
-    qsort(values, count, sizeof(json_t *), compare);
-    json_t *result = allocated(json_array());
-    for (size_t i = 0; i < count && i < most; i++)
-        json_array_append(result, values[i]);
-    free(values);
-    json_decref(array);
-    return result;
 }
 
 json_t *fleet_finish(struct fleet *fleet, size_t max_sites)
 {
-    json_t *sites = allocated(json_array());
-    const char *key;
-    json_t *site;
-    json_object_foreach(fleet->sites, key, site) json_array_append(sites, site);
-    json_t *instances = sorted(fleet->instances, SIZE_MAX, compare_instances);
+    json_t *sites = json_values(fleet->sites);
+    json_t *instances = json_sorted(fleet->instances, SIZE_MAX, compare_instances);
     json_decref(fleet->sites);
     free(fleet);
 
@@ -150,14 +130,14 @@ json_t *fleet_finish(struct fleet *fleet, size_t max_sites)
     json_object_set(summary, "verdict", json_object_get(json_array_get(instances, 0), "verdict"));
     for (size_t i = 0; i < json_array_size(instances); i++) {
         const json_t *instance = json_array_get(instances, i);
-        add_to(summary, "failures", fleet_count(instance, "failures"));
-        add_to(summary, "lost_events", fleet_count(instance, "lost_events"));
-        add_to(summary, "live", fleet_count(instance, "live"));
-        add_to(summary, "affected", severity(instance) > 0);
+        json_add_to(summary, "failures", json_count_of(instance, "failures"));
+        json_add_to(summary, "lost_events", json_count_of(instance, "lost_events"));
+        json_add_to(summary, "live", json_count_of(instance, "live"));
+        json_add_to(summary, "affected", severity(instance) > 0);
     }
     set(summary, "instances", instances);
     set(summary, "site_count", json_unsigned(json_array_size(sites)));
-    set(summary, "sites", sorted(sites, max_sites ? max_sites : SIZE_MAX, compare_sites));
+    set(summary, "sites", json_sorted(sites, max_sites ? max_sites : SIZE_MAX, compare_sites));
     if (json_array_size(instances))
         return summary;
     json_decref(summary);

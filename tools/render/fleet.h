@@ -15,9 +15,3 @@ json_t *fleet_finish(struct fleet *fleet, size_t max_sites);
 
 /* Writes that value to stdout as text. */
 void fleet_print(const json_t *summary);
-
-/* A count in that value or in one of its parts; 0 if there is none. */
-static inline uint64_t fleet_count(const json_t *object, const char *key)
-{
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}

@@ -94,6 +94,45 @@ json_t *json_message(const void *message)
     return object;
 }
 
+uint64_t json_count_of(const json_t *object, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+const char *json_text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+void json_add_to(json_t *object, const char *key, uint64_t more)
+{
+    json_object_set_new(object, key, json_unsigned(json_count_of(object, key) + more));
+}
+
+json_t *json_values(json_t *object)
+{
+    json_t *values = allocated(json_array());
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        json_array_append(values, json_object_iter_value(at));
+    return values;
+}
+
+json_t *json_sorted(json_t *array, size_t most, int (*compare)(const void *, const void *))
+{
+    size_t count = json_array_size(array);
+    json_t **values = allocated(calloc(count + 1, sizeof(json_t *)));
+    for (size_t i = 0; i < count; i++)
+        values[i] = json_array_get(array, i);
+    qsort(values, count, sizeof(json_t *), compare);
+    json_t *result = allocated(json_array());
+    for (size_t i = 0; i < count && i < most; i++)
+        json_array_append(result, values[i]);
+    free(values);
+    json_decref(array);
+    return result;
+}
+
 /* Jansson escapes only what JSON requires, which leaves DEL, C1 controls and bidi overrides. */
 static char *escape_steering(char *json)
 {

@@ -14,6 +14,15 @@ json_t *json_address(uint64_t address);
 /* Any protobuf-c message: every scalar field, enums by name, and the messages that are set. */
 json_t *json_message(const void *message);
 
+/* A member of an object: 0 or "" if there is none. */
+uint64_t json_count_of(const json_t *object, const char *key);
+const char *json_text_of(const json_t *object, const char *key);
+void json_add_to(json_t *object, const char *key, uint64_t more);
+/* The values of an object, in the order in which they were added. */
+json_t *json_values(json_t *object);
+/* Takes over `array`, and returns its first `most` values in order. */
+json_t *json_sorted(json_t *array, size_t most, int (*compare)(const void *, const void *));
+
 /* These two take over the reference, and escape all that could steer a terminal. `flags` are
  * Jansson's, such as JSON_COMPACT or JSON_INDENT(2). The caller frees what json_render returns;
  * json_print ends with a newline. */

@@ -16,7 +16,7 @@ const char library_packages[] =
     "org.hibernate. org.infinispan. org.jboss. org.jgroups. org.jruby. org.junit. org.mariadb. "
     "org.opensearch. org.postgresql. org.quartz. org.redisson. org.slf4j. org.springframework. "
     "org.testng. org.wildfly. org.xnio. play. reactor. redis.clients. retrofit2. rx. scala. "
-    "software.amazon. weblogic. zio.";
+    "software.amazon. weblogic. worker.org.gradle. zio.";
 
 /* Tomcat compiles an application's pages into this package. */
 const char page_packages[] = "org.apache.jsp.";
@@ -33,6 +33,41 @@ const char plumbing_marks[] = ".concurrent. .threads. .thread. Executor ThreadPo
 
 const char runtime_libraries[] =
     "libc.so libc- libpthread libstdc++ libc++ libglib- libboost_thread";
+
+#define TEST_FRAMEWORKS                                                                            \
+    "org.junit. junit. org.testng. org.spockframework. org.scalatest. io.kotest. io.cucumber. "    \
+    "net.jqwik. munit. org.specs2. "
+
+/* Runners come first where the two lists overlap. */
+const char test_runner_packages[] = TEST_FRAMEWORKS
+    "org.apache.maven.surefire. org.gradle.api.internal.tasks.testing. "
+    "org.apache.tools.ant.taskdefs.optional.junit com.intellij.junit com.intellij.rt.";
+const char build_tool_packages[] =
+    "org.apache.maven. org.codehaus.plexus. org.eclipse.aether. org.mvndaemon. org.gradle. "
+    "worker.org.gradle. org.apache.tools.ant. sbt. xsbt. org.jacoco. sun.instrument.";
+
+/* A frame in one of these shows that tests ran in its JVM, or that the JVM is a build tool's. */
+const char test_launchers[] =
+    TEST_FRAMEWORKS "org.apache.maven.surefire.booter.ForkedBooter sbt.ForkMain "
+                    "org.gradle.api.internal.tasks.testing.worker.TestWorker "
+                    "org.apache.tools.ant.taskdefs.optional.junit.JUnitTestRunner";
+const char build_launchers[] =
+    "org.codehaus.plexus.classworlds.launcher. org.mvndaemon. org.gradle.launcher. "
+    "org.gradle.wrapper. org.apache.tools.ant.launch. xsbt.boot. org.jetbrains.kotlin.daemon.";
+
+const char reflection_classes[] = "java.lang.reflect. sun.reflect. jdk.internal.reflect.";
+
+/* The JDK starts these threads on first use, and keeps them for the whole JVM. Each entry begins
+ * a frame's "class.method". */
+const char jdk_thread_starters[] =
+    "java.lang.ApplicationShutdownHooks java.lang.ProcessHandleImpl java.lang.UNIXProcess "
+    "java.lang.VirtualThread java.lang.ref. java.util.prefs. jdk.internal.ref. jdk.jfr. java.awt. "
+    "javax.swing. sun.awt. sun.java2d. sun.misc.GC sun.net.www. sun.nio.ch.Poller sun.rmi. "
+    "sun.nio.ch.LinuxAsynchronousChannelProvider.defaultEventPort sun.security. sun.management. "
+    "jdk.internal.agent. com.sun.jndi.ldap.pool.";
+const char jdk_thread_classes[] = "jdk.internal.misc. sun.misc.InnocuousThread java.lang.ref. "
+                                  "java.util.concurrent.ForkJoinWorkerThread$Innocuous";
+const char jdk_pool_names[] = "ForkJoinPool.commonPool-";
 
 const char *const default_name_patterns[] = {
     "", "Thread-*", "Timer-*", "pool-*-thread-*", "ForkJoinPool-*-worker-*", NULL};

@@ -36,8 +36,8 @@ Test(command_line, each_verb_has_help_that_fits_a_terminal_and_a_version)
 {
     const char *version = tool_text(ARGS("--version"));
     cr_assert_str_eq(version, "threadtrace " THREADTRACE_VERSION "\n");
-    for (args_t verb =
-             ARGS("run", "report", "threads", "dump", "export", "inspect", "attach", "detach");
+    for (args_t verb = ARGS("run", "report", "diff", "threads", "dump", "export", "inspect",
+                            "attach", "detach");
          *verb; verb++) {
         assert_contains(tool_text(ARGS("--help")), format("\n  %s ", *verb));
         cr_assert_str_eq(tool_text(ARGS(*verb, "--version")), version);
