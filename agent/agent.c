@@ -1,9 +1,9 @@
 /* The entry points. The JVM calls them one at a time. */
 #include "probes/probes.h"
+#include "record/loaded_elf.h"
 #include "record/log.h"
 #include "record/recorder.h"
 
-#include <dlfcn.h>
 #include <jvmti.h>
 #include <string.h>
 
@@ -11,18 +11,31 @@ typedef jint entry_point(JavaVM *vm, char *text, void *reserved);
 
 static struct options options;
 
+struct copy_search {
+    const char *name;
+    entry_point *entry;
+};
+
+static int find_first_copy(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    struct copy_search *search = context;
+    struct loaded_elf elf = loaded_elf_of(library);
+    if (!loaded_elf_has_soname(&elf, "libthreadtrace.so"))
+        return 0;
+    if (!loaded_elf_holds(library, (uintptr_t)&options))
+        search->entry = (entry_point *)loaded_elf_export(&elf, search->name);
+    return 1;
+}
+
 /* If another copy of this library was loaded first, that one's entry point. Two that each hooked
- * the JVM would trace each other. */
+ * the JVM would trace each other. musl's dlopen could not find it: it goes by the file, which
+ * `attach` may have deleted, and not by the soname. */
 static entry_point *first_copy(const char *name)
 {
-    Dl_info own;
-    Dl_info first;
-    void *library = dlopen("libthreadtrace.so", RTLD_LAZY | RTLD_NOLOAD); /* by its soname */
-    void *entry = library ? dlsym(library, name) : NULL;
-    return entry && dladdr(entry, &first) && dladdr(&options, &own) &&
-                   first.dli_fbase != own.dli_fbase
-               ? (entry_point *)entry
-               : NULL;
+    struct copy_search search = {name, NULL};
+    dl_iterate_phdr(find_first_copy, &search);
+    return search.entry;
 }
 
 static bool parse(const char *text)

@@ -9,16 +9,28 @@
 #include "probes/java/survey.h"
 #include "probes/java/thread_events.h"
 #include "probes/native/hooks.h"
+#include "record/libc.h"
 #include "stacks/hotspot.h"
 #include "stacks/intern.h"
 #include "stacks/java_stack.h"
 #include "stacks/native_stack.h"
 
 static struct hook *const unwinder_hooks[] = {&no_pipe_hook, NULL};
-static struct hook *const hooks[] = {
-    &pthread_create_hook,  &pthread_join_hook,      &pthread_detach_hook,
-    &pthread_tryjoin_hook, &pthread_timedjoin_hook, &dlsym_hook,
-    &abort_hook,           &fatal_exit_hook,        NULL};
+static struct hook *const all_hooks[] = {&exit_hook,
+                                         &pthread_create_hook,
+                                         &pthread_join_hook,
+                                         &pthread_detach_hook,
+                                         &pthread_tryjoin_hook,
+                                         &pthread_timedjoin_hook,
+                                         &dlsym_hook,
+                                         &abort_hook,
+                                         &fatal_exit_hook,
+                                         NULL};
+
+static void hook_libc(void)
+{
+    got_install(libc_is_musl() ? all_hooks : all_hooks + 1); /* only musl needs the first */
+}
 
 static void set_event(jvmtiEvent event, jvmtiEventMode mode)
 {
@@ -99,7 +111,7 @@ static void start_at_load(void)
 {
     thread_state_adopt_main();
     recorder_ensure_writer(); /* having no room for it is just what the trace should explain */
-    got_install(hooks);
+    hook_libc();
     set_running_events(JVMTI_ENABLE);
     set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
     set_event(JVMTI_EVENT_CLASS_LOAD, JVMTI_ENABLE);
@@ -112,7 +124,7 @@ static const char *start_in_running_jvm(void)
     void *env = NULL;
     (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6);
     hook_java(env);
-    got_install(hooks);
+    hook_libc();
     set_running_events(JVMTI_ENABLE);
     if (!recorder_ensure_writer()) {
         set_running_events(JVMTI_DISABLE);

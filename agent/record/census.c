@@ -2,7 +2,7 @@
 
 #include "core/base/descriptor.h"
 #include "core/limits/tasks.h"
-#include "record/glibc.h"
+#include "record/libc_threads.h"
 
 #define SELF "/proc/self"
 #define MAX_LISTED_TASKS (1U << 18)
@@ -18,7 +18,7 @@ struct listing {
 static void list_task(void *context, uint32_t tid)
 {
     struct listing *listing = context;
-    listing->has_self |= tid == glibc_own_tid();
+    listing->has_self |= tid == libc_own_tid();
     if (listing->count < listing->capacity)
         listing->tids[listing->count++] = tid;
 }
@@ -32,7 +32,7 @@ static uint64_t cpu_ns_of(uint32_t tid)
 static void add_found(struct intake *intake, const struct listing *listing, uint32_t flags)
 {
     const struct model *model = intake->journal->model;
-    int memory = memory_open();
+    struct libc_finder finder = {.memory = memory_open(), .scratch = intake->journal->scratch};
     for (size_t i = 0; i < listing->count; i++) {
         uint32_t tid = listing->tids[i];
         if (model_thread(model, tid) || !cpu_ns_of(tid))
@@ -40,12 +40,13 @@ static void add_found(struct intake *intake, const struct listing *listing, uint
         struct record_start start = {
             .head = {.time_ns = flags & THREAD_OLDER ? 0 : clock_now_ns(), .tid = tid},
             .creation.kind = tid == model->process->pid ? KIND(PRIMORDIAL) : KIND(NATIVE),
-            .pthread = glibc_pthread_of(tid),
+            .pthread = libc_find_pthread(&finder, tid),
             .flags = THREAD_FOUND | flags};
-        start.stack = glibc_stack_of(memory, start.pthread);
+        start.stack = libc_find_stack(&finder, start.pthread);
         intake_start(intake, &start);
     }
-    descriptor_close(memory);
+    map_clear(&finder.pthreads_by_tid, finder.scratch);
+    descriptor_close(finder.memory);
 }
 
 /* A listing can skip a task while others end, so each thread is asked for by itself. */

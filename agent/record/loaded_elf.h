@@ -16,4 +16,9 @@ struct loaded_elf loaded_elf_of(const struct dl_phdr_info *library);
 uint64_t loaded_elf_value(const struct loaded_elf *elf, int64_t tag);
 const void *loaded_elf_table(const struct loaded_elf *elf, int64_t tag);
 
+size_t loaded_elf_symbol_count(const struct loaded_elf *elf);
+/* The address of a symbol that it defines, or NULL. It looks at each symbol in turn. */
+void *loaded_elf_export(const struct loaded_elf *elf, const char *name);
+bool loaded_elf_has_soname(const struct loaded_elf *elf, const char *soname);
+
 bool loaded_elf_holds(const struct dl_phdr_info *library, uintptr_t address);

@@ -2,7 +2,8 @@
 
 #include "core/base/saturating.h"
 #include "record/futex.h"
-#include "record/glibc.h"
+#include "record/libc.h"
+#include "record/libc_threads.h"
 #include "record/writer.h"
 
 #include <pthread.h>
@@ -76,9 +77,9 @@ void recorder_announce_thread(const char *name, void *argument)
 {
     prctl(PR_SET_NAME, name);
     struct record_start start = {
-        .head = {.time_ns = clock_now_ns(), .tid = glibc_own_tid()},
+        .head = {.time_ns = clock_now_ns(), .tid = libc_own_tid()},
         .creation = {.kind = KIND(AGENT), .asked_bytes = THREAD_STACK_BYTES},
-        .stack = glibc_own_stack(),
+        .stack = libc_own_stack(),
         .pthread = pthread_self(),
         .parent_tid = (uint32_t)(uintptr_t)argument};
     recorder_put(RECORD_START, &start, sizeof start, URGENCY_VITAL);
@@ -114,13 +115,13 @@ bool recorder_create_thread(pthread_t *thread, void *(*routine)(void *))
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES + glibc_tls_use().total_bytes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES + libc_tls_use().total_bytes);
     /* It must take none of the JVM's signals, and outlive its own SIGPIPE and SIGXFSZ. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, &attributes, routine, (void *)(uintptr_t)glibc_own_tid());
+    int error = pthread_create(thread, &attributes, routine, (void *)(uintptr_t)libc_own_tid());
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return !error;
@@ -131,7 +132,7 @@ bool recorder_ensure_writer(void)
     if (!atomic_flag_test_and_set(&recorder.busy)) {
         if (!recorder.has_thread && recorder.active &&
             recorder_create_thread(&recorder.thread, write_until_stopped)) {
-            glibc_learn_layout(recorder.thread);
+            libc_learn_layout(recorder.thread);
             recorder.has_thread = true;
         }
         atomic_flag_clear(&recorder.busy);
@@ -169,7 +170,7 @@ static bool reserve_memory(void)
         recorder.ring = ring_create(RING_BYTES);
     if (recorder.ring)
         recorder.writer = writer_create(recorder.ring, &recorder.signals);
-    return recorder.writer && pthread_atfork(NULL, NULL, leave_forked_child_alone) == 0;
+    return recorder.writer && libc_call_in_forked_child(leave_forked_child_alone);
 }
 
 bool recorder_start(const struct options *options, pb_process *process)

@@ -135,24 +135,6 @@ static void search_file(struct search *search)
     }
 }
 
-/* No field gives the number of exported symbols; the end of the last hash chain does. */
-static size_t exported_count(const struct loaded_elf *elf)
-{
-    const uint32_t *classic = loaded_elf_table(elf, DT_HASH);
-    const uint32_t *gnu = loaded_elf_table(elf, DT_GNU_HASH);
-    if (classic || !gnu)
-        return classic ? classic[1] : 0;
-    const uint32_t *buckets = gnu + 4 + (size_t)gnu[2] * 2;
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < gnu[0]; i++)
-        last = buckets[i] > last ? buckets[i] : last;
-    if (last < gnu[1])
-        return 0;
-    while (!(buckets[gnu[0] + last - gnu[1]] & 1))
-        last++;
-    return (size_t)last + 1;
-}
-
 /* The exported symbols are in memory, even if the file was deleted once it was loaded. The
  * library cannot be unloaded during this call. */
 static int search_memory(struct dl_phdr_info *library, size_t size, void *context)
@@ -174,7 +156,7 @@ static int search_memory(struct dl_phdr_info *library, size_t size, void *contex
     search->strings = (uint64_t)loaded_elf_table(&elf, DT_STRTAB);
     if (symbols && search->strings &&
         (!*library->dlpi_name || !strcmp(library->dlpi_name, search->path)))
-        match(search, symbols, exported_count(&elf));
+        match(search, symbols, loaded_elf_symbol_count(&elf));
     return 1;
 }
 

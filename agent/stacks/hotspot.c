@@ -1,7 +1,7 @@
 #include "stacks/hotspot.h"
 
 #include "core/base/arena.h"
-#include "record/glibc.h"
+#include "record/libc_threads.h"
 #include "record/loaded_elf.h"
 
 #define JAVA_THREAD_MAX_BYTES 8192

@@ -1,5 +1,6 @@
 #include "probes/common/failure.h"
 
+#include "record/libc.h"
 #include "stacks/hotspot.h"
 
 #include <errno.h>
@@ -63,6 +64,7 @@ void failure_settle(struct thread_state *state)
 void failure_note_attempt(struct thread_state *state, const struct creation *creation, int error,
                           int errno_left)
 {
+    errno_left = libc_shortage(error, errno_left);
     if (state->starting) {
         state->starting->asked = true;
         state->starting->created = !error;

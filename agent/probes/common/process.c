@@ -1,13 +1,12 @@
 #include "probes/common/process.h"
 
 #include "core/base/arena.h"
-#include "record/glibc.h"
+#include "record/libc.h"
 #include "record/recorder.h"
 #include "stacks/hotspot.h"
 #include "stacks/jvm.h"
 
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -76,7 +75,7 @@ static void describe_machine(pb_process *process)
     process->host = keep(system.nodename);
     process->kernel = keep(system.release);
     process->machine = keep(system.machine);
-    process->libc = keep(gnu_get_libc_version());
+    process->libc = keep(libc_version());
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         process->cpus = (uint32_t)CPU_COUNT(&cpus);
@@ -84,7 +83,7 @@ static void describe_machine(pb_process *process)
 
 static void describe_tls(pb_process *process)
 {
-    struct tls_use tls = glibc_tls_use();
+    struct tls_use tls = libc_tls_use();
     process->tls_library = keep(tls.largest_library);
     process->tls_bytes = tls.largest_bytes;
 }

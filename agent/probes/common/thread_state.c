@@ -2,7 +2,7 @@
 
 #include "core/base/arena.h"
 #include "core/limits/tasks.h"
-#include "record/glibc.h"
+#include "record/libc_threads.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -108,9 +108,9 @@ void thread_state_enter(struct thread_state *state)
     struct record_start *start = &state->start;
     uint64_t now_ns = clock_now_ns();
     start->latency_ns = start->head.time_ns ? now_ns - start->head.time_ns : 0;
-    start->head = (struct record_head){.time_ns = now_ns, .tid = glibc_own_tid()};
+    start->head = (struct record_head){.time_ns = now_ns, .tid = libc_own_tid()};
     start->pthread = pthread_self();
-    start->stack = glibc_own_stack();
+    start->stack = libc_own_stack();
     recorder_put(RECORD_START, start, sizeof *start, URGENCY_NORMAL);
     if (pthread_setspecific(states.key, state) != 0)
         thread_state_give_back(state); /* the writer will notice when the thread is gone */
@@ -144,7 +144,7 @@ struct thread_state *thread_state_if_tracing(void)
 void thread_state_adopt_main(void)
 {
     uint32_t pid = (uint32_t)getpid();
-    adopt(KIND(MAIN), THREAD_OLDER, glibc_own_tid() == pid ? 0 : pid);
+    adopt(KIND(MAIN), THREAD_OLDER, libc_own_tid() == pid ? 0 : pid);
 }
 
 bool thread_state_has_stack(const struct thread_state *state, size_t bytes)

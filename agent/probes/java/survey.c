@@ -6,7 +6,7 @@
 #include "probes/java/pool.h"
 #include "probes/java/thread_events.h"
 #include "probes/java/thread_fields.h"
-#include "record/glibc.h"
+#include "record/libc_threads.h"
 #include "stacks/elements.h"
 #include "stacks/hotspot.h"
 

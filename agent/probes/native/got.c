@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,6 +25,9 @@
 
 static struct hook *const *_Atomic hooks;
 static _Atomic unsigned long long patched_loads; /* the loader's count, when all were patched */
+/* Keeps one thread from protecting a page that another is writing. glibc's dl_iterate_phdr holds a
+ * lock that would do, but musl's does not. Nothing that can wait is called under it. */
+static pthread_mutex_t patching = PTHREAD_MUTEX_INITIALIZER;
 
 /* Another tool may have made the page writable and count on it staying so. The kernel can tell,
  * by adding 0 to the word. */
@@ -85,12 +89,15 @@ static void patch_relocations(const struct dl_phdr_info *library, const struct l
         for (struct hook *const *hook = hooks; *hook; hook++)
             if (!strcmp(names + symbol->st_name, (*hook)->symbol) &&
                 ((*hook)->only_in ? loaded_elf_holds(library, (uintptr_t)(*hook)->only_in)
-                                  : !is_agent))
+                                  : !is_agent)) {
+                pthread_mutex_lock(&patching);
                 patch_slot(library, *hook, (void **)(elf->base + relocations[i].r_offset));
+                pthread_mutex_unlock(&patching);
+            }
     }
 }
 
-/* The loader holds a lock here, which keeps libraries from unloading and patchers apart. */
+/* No library is unloaded meanwhile: glibc holds a lock, and musl never unloads one. */
 static int patch_library(struct dl_phdr_info *library, size_t size, void *settled_loads)
 {
     (void)size;
@@ -118,7 +125,7 @@ bool got_refresh(void)
         dl_iterate_phdr(count_loads, &loads);
         if (loads == patched_loads)
             return tries > 0;
-        /* A library is listed before it is relocated, and a patch then would be corrupted. dladdr
+        /* glibc lists a library before it is relocated, and a patch then would be corrupted. dladdr
          * waits for any dlopen in progress, so if the count is still the same, all are complete. */
         Dl_info unused;
         dladdr(&hooks, &unused);

@@ -2,7 +2,6 @@
  * and may have signals blocked, so neither the hook nor the trampoline ever enters the JVM. */
 #include "probes/common/failure.h"
 #include "probes/native/hooks.h"
-#include "record/glibc.h"
 #include "stacks/hotspot.h"
 #include "stacks/intern.h"
 #include "stacks/java_stack.h"
@@ -112,7 +111,7 @@ static int create_traced(create_function *next, const struct call *call,
         if (parent->starting)
             child->assignment = parent->starting->assignment;
     }
-    errno = 0; /* glibc leaves it ENOMEM or EAGAIN, which tells memory from a task limit */
+    errno = 0; /* what is left in it tells memory from a task limit */
     int error = child ? next(call->thread, call->attributes, trampoline, child)
                       : next(call->thread, call->attributes, call->routine, call->argument);
     int errno_left = errno;

@@ -1,7 +1,7 @@
 /* The tables of definitions under far more entries than they hold, from the probes' calls to what
  * the tool reads. Each text, frame, stack and role here carries the number of its thread. */
 #include "read/trace.h"
-#include "record/glibc.h"
+#include "record/libc_threads.h"
 #include "record/tickets.h"
 #include "stacks/intern.h"
 #include "stacks/memo.h"
@@ -118,7 +118,7 @@ static struct tally finish(void)
 static void assert_all_recorded(struct load load)
 {
     rig_start("");
-    start(glibc_own_tid(), 1, stack_of(1, load));
+    start(libc_own_tid(), 1, stack_of(1, load));
     churn(2, load);
     struct tally tally = finish();
     cr_assert_eq(tally.unnamed, 0);
