@@ -73,7 +73,7 @@ static bool begin_new(const char *path)
     mode_t mask = umask(0);
     umask(mask);
     snprintf(destination, sizeof destination, "%s", path);
-    return begin_draft(DEFFILEMODE & ~mask);
+    return begin_draft(0666 & ~mask);
 }
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
@@ -100,7 +100,7 @@ void output_make_folders(const char *path)
     char folder[PATH_MAX];
     for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        mkdir(folder, ACCESSPERMS);
+        mkdir(folder, 0777);
     }
 }
 
@@ -132,7 +132,7 @@ bool output_begin(const char *path, const char *input)
     if (fstat(STDOUT_FILENO, &out) == 0 && is_same_file(&file, &out))
         return true;
     if (S_ISREG(file.st_mode))
-        return begin_replacement(path, file.st_mode & ACCESSPERMS);
+        return begin_replacement(path, file.st_mode & 0777);
     return become_stdout(open(path, O_WRONLY), path);
 }
 
