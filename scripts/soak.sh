@@ -1,19 +1,24 @@
 #!/bin/bash
 # Usage: scripts/soak.sh [STEP...]
 #
-# The long tests of the agent, by default both:
+# The long tests of the agent, by default all:
 #   threads  SOAK_THREADS (5000000) threads, with class loading and rotation: memory, descriptors
 #            and disk stay flat, and no event is lost
 #   kills    SOAK_KILLS (200) JVMs killed at random moments: each trace opens, and has the first
 #            failure and every thread that ended 50 ms before, apart from the time for which the
 #            agent's writer was kept waiting for a core
+#   mayhem   on each JDK at once, for SOAK_SECONDS (600): thread starts, libraries with constructors,
+#            redefinition, unloading, collections, virtual threads and attach cycles, with no hang,
+#            crash or wrong line
+#   cache    on each JDK in SOAK_CACHE_JDKS (26 27), a million cached stacks match the JVM's
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
 . "$root/scripts/lib/testing.sh"
+. "$root/scripts/lib/mayhem.sh"
 
 tool=$build_folder/threadtrace
-jdks=(8 11 17 21 25)
+jdks=(8 11 17 21 25 26 27)
 
 # start_java JDK AGENT_OPTIONS OUTPUT ARGUMENT...: in the background, with its pid in $jvm.
 # OUTPUT is opened there too, since opening a FIFO waits for its reader.
@@ -62,7 +67,7 @@ step_threads() {
 kill_one() {
     local killed_ms newest writer waited_ns waited_before_ns
     rm -f doomed.*
-    start_java "${jdks[$1 % 5]}" file=doomed.ttrace,maxsize=64k doomed.out agent.Doomed 2>doomed.err
+    start_java "${jdks[$1 % ${#jdks[@]}]}" file=doomed.ttrace,maxsize=64k doomed.out agent.Doomed 2>doomed.err
     until [[ -s doomed.out && -s doomed.ttrace ]]; do
         kill -0 "$jvm" || die "the JVM failed: $(cat doomed.err)"
         sleep 0.01
@@ -106,8 +111,20 @@ step_kills() (
     ((unexcused <= 50)) || die "that is too old"
 )
 
+step_cache() {
+    local jdk
+    for jdk in ${SOAK_CACHE_JDKS:-26 27}; do
+        start_java "$jdk" file=cache.ttrace,verify /dev/null -Xmx64m -XX:ReservedCodeCacheSize=8m \
+            agent.Turmoil 1200000
+        wait "$jvm" || die "the JVM failed"
+        "$tool" report --json cache.ttrace | jq -er --arg jdk "$jdk" '.notes[] |
+            select(test("verify: [0-9]{7} cached stacks checked, 0 differed")) | "JDK \($jdk): \(.)"' ||
+            die "on JDK $jdk a cached stack differed, or too few were cached"
+    done
+}
+
 help_if_asked "$@"
-(($#)) || set -- threads kills
+(($#)) || set -- threads kills mayhem cache
 check_steps "$@"
 prepare_tests
 

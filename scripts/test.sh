@@ -88,7 +88,8 @@ step_tsan() {
 }
 
 step_soak() {
-    SOAK_THREADS=100000 SOAK_KILLS=10 scripts/soak.sh "$@"
+    (($#)) || set -- threads kills mayhem
+    SOAK_THREADS=100000 SOAK_KILLS=10 SOAK_SECONDS=8 scripts/soak.sh "$@"
 }
 
 step_jvm() {

@@ -1,6 +1,7 @@
 # Installs what the tests need and builds them. Needs common.sh, debian.sh and conda.sh.
 # shellcheck shell=bash disable=SC2154
 . "$root/scripts/lib/guest.sh"
+. "$root/scripts/lib/unstable.sh"
 
 install_node_packages() {
     local wanted
@@ -48,6 +49,7 @@ prepare_tests() {
     install_packages build unit test
     install_node_packages
     install_guest_kernel
+    install_unstable_jdks 26 27
     once "$cache/junit-schema" pytest unpack_junit_schema
     wait "$jdks_job"
     build_tests all
