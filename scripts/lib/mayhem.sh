@@ -16,25 +16,25 @@ count_right_lines() {
 mayhem_on() (
     local until=$((SECONDS + $2)) cycles=0 lines=0 java=$cache/jdk$1/bin/java
     mkdir "mayhem$1" && cd "mayhem$1" || exit
-    coproc jvm {
+    coproc program {
         exec "$java" -agentpath:"$build_folder/libthreadtrace.so=file=run.ttrace" -Xmx64m \
             -cp "$build_folder/tests/classes" -Djava.library.path="$build_folder/tests/native" \
             agent.Mayhem 2>errors
     }
-    local pid=$jvm_PID
+    local pid=$program_PID
     trap 'kill -KILL "$pid" 2>/dev/null || true' EXIT
     while ((SECONDS < until || cycles < 2)); do
         ((cycles == 0)) || quietly "$tool" attach "$pid" "file=$PWD/run.ttrace"
         sleep "$((RANDOM % 2)).$((RANDOM % 10))"
-        echo >&"${jvm[1]}"
-        read -r -t 180 _ <&"${jvm[0]}" || die "JDK $1 hung or crashed: $(cat errors)"
+        echo >&"${program[1]}"
+        read -r -t 180 _ <&"${program[0]}" || die "JDK $1 hung or crashed: $(cat errors)"
         quietly "$tool" detach "$pid"
         lines=$((lines + $(count_right_lines run.ttrace))) || die "JDK $1 recorded a wrong line"
         ! "$tool" report run.ttrace | grep -E 'did not match|not be hooked' || die "JDK $1 lost a probe"
         rm run.ttrace*
         cycles=$((cycles + 1))
     done
-    eval "exec ${jvm[1]}>&-"
+    eval "exec ${program[1]}>&-"
     wait "$pid" || die "JDK $1 ended badly: $(cat errors)"
     echo "JDK $1: $cycles attach cycles and $lines right lines, with no hang or crash"
 )
