@@ -58,7 +58,7 @@ Test(exports, the_page_of_a_leak_draws_the_limit_and_keeps_a_hostile_name_as_tex
     cr_assert_geq(json_int_at(page, "chart.failures"), 1);
     cr_assert_eq(json_int_at(page, "chart.areas"),
                  (long long)json_array_size(json_at(page, "chart.legend")));
-    assert_contains(json_text_at(page, "chart.tip"), "Gallery.startWorkers:");
+    assert_contains(json_show(json_at(page, "chart.legend")), "Gallery.startWorkers:");
     assert_contains(json_show(json_at(page, "table.frames")), "gallery.Gallery.startOddlyNamed(");
     cr_assert_str_eq(json_text_at(page, "table.threads.0"), HOSTILE_NAME);
 }
@@ -67,6 +67,7 @@ Test(exports, the_page_of_a_healthy_run_has_no_failure_and_shows_threads_that_en
 {
     json_t *page = assert_page_matches(trace_healthy_run(), "serveRequest");
     cr_assert_eq(json_int_at(page, "chart.failures"), 0);
+    assert_contains(json_text_at(page, "chart.moment"), "before shutdown");
     assert_contains(json_text_at(page, "table.threads.0"), "request-");
     const char *zoomed = json_show(json_at(page, "flame.zoomed"));
     assert_contains(zoomed, "[request-*]");
@@ -93,7 +94,8 @@ static void assert_weights_match(json_t *loaded, json_t *sites, const char *coun
 Test(exports, speedscope_counts_the_threads_that_the_report_does)
 {
     json_t *sites = json_at(trace_healthy_run(), "sites");
-    json_t *found = in_browser(ARGS("speedscope.js", exported("all.folded", ARGS(trace_path())),
+    json_t *found =
+        in_browser("chromium", ARGS("speedscope.js", exported("all.folded", ARGS(trace_path())),
                                     exported("live.folded", ARGS("--alive", trace_path())),
                                     exported("lives.json", ARGS(trace_path()))));
     assert_weights_match(json_at(found, "files.0"), sites, "created");
@@ -109,7 +111,7 @@ Test(exports, chromium_draws_each_life_with_an_arrow_from_its_parent)
     trace_leak();
     const char *events = exported("lives.json", ARGS(trace_path()));
     assert_contains(file_read(events, NULL), "thread creation failed");
-    json_t *found = in_browser(ARGS("devtools.js", events));
+    json_t *found = in_browser("chromium", ARGS("devtools.js", events));
     json_t *threads = threads_of(trace_path());
     cr_assert_eq(json_int_at(found, "lives"), (long long)json_array_size(threads));
     size_t children = 0;

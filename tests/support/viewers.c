@@ -8,12 +8,12 @@ const char *exported(const char *name, args_t arguments)
     return scratch_path(name);
 }
 
-json_t *in_browser(args_t arguments)
+json_t *in_browser(const char *browser, args_t arguments)
 {
     const char *modules = cache_path("node/node_modules");
     require(file_exists(modules), "the npm packages that scripts/test.sh installs");
     args_t node = ARGS("env", format("NODE_PATH=%s", modules), format("HOME=%s", scratch_folder()),
-                       format("CHROMIUM=%s", require_program("chromium")), require_program("node"),
+                       format("BROWSER=%s", require_program(browser)), require_program("node"),
                        source_path(format("tests/viewers/%s", arguments[0])));
     json_t *found = json_parse(run_ok(JOIN(node, arguments + 1)));
     cr_assert_str_eq(json_show(json_at(found, "problems")), "[]");
@@ -22,7 +22,7 @@ json_t *in_browser(args_t arguments)
 
 json_t *page_shows(const char *page, const char *search)
 {
-    json_t *shown = in_browser(ARGS("page.js", page, search));
+    json_t *shown = in_browser("chromium", ARGS("page.js", page, search));
     cr_assert_str_eq(json_show(json_at(shown, "requests")), "[]");
     cr_assert_eq(json_int_at(shown, "images"), 0);
     return shown;

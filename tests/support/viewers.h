@@ -8,12 +8,12 @@
 /* Runs `export` with these arguments and `-o`, and returns the path of the scratch file. */
 const char *exported(const char *name, args_t arguments);
 
-/* Runs a script of tests/viewers, which drives Chromium, and returns what it found. Fails on an
- * error in the browser. `arguments` begin with the script's name. */
-json_t *in_browser(args_t arguments);
+/* Runs a script of tests/viewers, which drives "chromium" or "firefox-esr", and returns what it
+ * found. Fails on an error in the browser. `arguments` begin with the script's name. */
+json_t *in_browser(const char *browser, args_t arguments);
 
 /* What page.js finds in an exported page, which must make no request. `search` is for the table of
- * sites; with "", the page is only looked at. */
+ * sites. */
 json_t *page_shows(const char *page, const char *search);
 
 /* promtool's checks, and that no series is given twice. */

@@ -2,6 +2,7 @@
 
 #include "core/format/label.h"
 #include "support/values.h"
+#include "unit/tools/sample.h"
 
 #include <criterion/criterion.h>
 #include <errno.h>
@@ -14,6 +15,7 @@
 #define START_UNIX_US 1772373600000000 /* 2026-03-01 14:00:00 UTC */
 
 static struct model *model;
+static struct sample *recording;
 static uint32_t last_tid;
 static uint64_t last_pool;
 
@@ -21,12 +23,16 @@ static void tell(const void *body)
 {
     pb_event event = event_of(body, story_model()->now_us);
     model_apply(model, &event);
+    if (recording)
+        encoder_event(&recording->encoder, &event);
 }
 
 static void step(struct step step)
 {
     step.time_us = story_model()->now_us;
     model_step(model, &step);
+    if (recording)
+        encoder_step(&recording->encoder, &step);
 }
 
 static uint32_t next_id(uint32_t end)
@@ -56,7 +62,7 @@ struct model *story_model(void)
 {
     if (model)
         return model;
-    model = model_create(MODEL_BYTES);
+    model = recording ? recording->model : model_create(MODEL_BYTES);
     tell_process(2, 1);
     static const uint32_t kinds[STORY_JVM_THREADS] = {KIND(MAIN), KIND(GC), KIND(GC), KIND(VM)};
     for (size_t i = 0; i < STORY_JVM_THREADS; i++) {
@@ -69,6 +75,14 @@ struct model *story_model(void)
                            .stack_bytes = STACK_BYTES});
     }
     return model;
+}
+
+struct sample *story_record(void)
+{
+    recording = sample_begin(1);
+    model = NULL;
+    story_model();
+    return recording;
 }
 
 void story_cpus(uint32_t cpus)
@@ -127,7 +141,7 @@ static uint32_t java_frame(char *word)
 
 static uint32_t java_stack(char *frames)
 {
-    uint32_t ids[32];
+    uint32_t ids[MAX_DEPTH];
     pb_stack stack = PB_INIT(STACK);
     stack.frame = ids;
     for (char *word = strtok(frames, " "); word; word = strtok(NULL, " "))

@@ -27,6 +27,8 @@ struct cast {
 };
 
 struct model *story_model(void);
+/* Begins a new story, and records each of its events in the sample that it returns. */
+struct sample *story_record(void);
 void story_cpus(uint32_t cpus);
 void story_wait(uint64_t us);
 

@@ -1,6 +1,5 @@
 // Usage: node speedscope.js FILE...
 // Opens each file in speedscope, saves it from there, and prints the totals of what was saved.
-const fs = require("fs");
 const { pathToFileURL } = require("url");
 const { inspect } = require("./browser.js");
 
@@ -16,12 +15,20 @@ function weights({ shared, profiles }) {
     return totals;
 }
 
+// Has speedscope save its profile, and takes the file's contents on their way out.
+function save() {
+    return new Promise((resolve) => {
+        URL.createObjectURL = (blob) => resolve(blob.text());
+        HTMLAnchorElement.prototype.click = () => {};
+        dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true }));
+    });
+}
+
 async function load(page, file) {
     await page.reload();
-    await page.setInputFiles("#file", file);
-    await page.getByText("Export").waitFor();
-    const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Control+s")]);
-    const saved = JSON.parse(fs.readFileSync(await download.path(), "utf8"));
+    await (await page.waitForSelector("#file")).uploadFile(file);
+    await page.waitForSelector("::-p-text(Export)");
+    const saved = JSON.parse(await page.evaluate(save));
     const slices = saved.profiles.flatMap(({ events }) => events).filter(({ type }) => type === "O");
     return { slices: slices.length, total: saved.profiles[0].endValue, weights: weights(saved) };
 }

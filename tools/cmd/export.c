@@ -37,11 +37,11 @@ static const struct diagnosis *load(struct job *job, __typeof__(diagnose) how)
 
 static bool export_html(struct job *job)
 {
-    struct ended_threads *ended = ended_threads_watch(&job->request.hooks);
+    struct html_watch *watch = html_watch(&job->request.hooks);
     const struct diagnosis *diagnosis = load(job, diagnose);
     if (diagnosis)
-        html_print(&(struct report){.diagnosis = diagnosis, .trace = &job->trace}, ended);
-    ended_threads_free(ended);
+        html_print(&(struct report){.diagnosis = diagnosis, .trace = &job->trace}, watch);
+    html_watch_free(watch);
     return diagnosis;
 }
 

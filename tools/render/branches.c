@@ -77,6 +77,35 @@ struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count)
     return branches;
 }
 
+static bool has_frame(const pb_stack *stack, uint32_t frame)
+{
+    for (size_t i = 0; i < stack->n_frame; i++)
+        if (stack->frame[i] == frame)
+            return true;
+    return false;
+}
+
+size_t branch_frames(const struct diagnosis *diagnosis, const struct branch *branch,
+                     enum branch_stack which, uint32_t ids[BRANCH_MAX_FRAMES])
+{
+    const struct model *model = diagnosis->model;
+    const struct origin *origin = branch->origin;
+    if (!origin || which == STACK_BUILT)
+        return 0;
+    size_t own = origin_frames(model, origin, ids);
+    size_t count = own;
+    for (size_t parents = 0;
+         !has_frame(model_stack(model, origin->is.java_stack), branch->site->frame); parents++) {
+        if (parents == BRANCH_MAX_ANCESTORS)
+            return own;
+        origin = model_origin(model, origin->is.parent);
+        const pb_stack *stack = model_stack(model, origin->is.java_stack);
+        for (size_t i = 0; i < stack->n_frame; i++)
+            ids[count++] = stack->frame[i];
+    }
+    return count;
+}
+
 /* The format has no way to escape its separator. */
 static void print_label(const char *label)
 {
@@ -88,17 +117,20 @@ static void print_label(const char *label)
     print_visible(buffer);
 }
 
-static void print_branch(const struct model *model, const struct branch *branch)
+static void print_branch(const struct diagnosis *diagnosis, const struct branch *branch)
 {
     if (!branch->origin) {
         print_label(branch->site->label);
         return;
     }
-    uint32_t ids[ORIGIN_MAX_FRAMES];
-    for (size_t depth = origin_frames(model, branch->origin, ids); depth--;) {
+    uint32_t ids[BRANCH_MAX_FRAMES];
+    size_t depth = branch_frames(diagnosis, branch, STACK_BUILT, ids);
+    if (!depth)
+        depth = branch_frames(diagnosis, branch, STACK_STARTED, ids);
+    while (depth--) {
         char buffer[FRAME_TEXT_BYTES];
         struct text frame = text_over(buffer, sizeof buffer);
-        model_describe_frame(model, ids[depth], &frame);
+        model_describe_frame(diagnosis->model, ids[depth], &frame);
         print_label(buffer);
         putchar(';');
     }
@@ -115,7 +147,7 @@ void branches_print_folded(const struct diagnosis *diagnosis, bool live_only)
         uint64_t threads = live_only ? branch->live : branch->created;
         if (!threads)
             continue;
-        print_branch(diagnosis->model, branch);
+        print_branch(diagnosis, branch);
         printf(" %" PRIu64 "\n", threads);
     }
     free(branches);

@@ -3,6 +3,14 @@
 
 #include "core/explain/diagnosis.h"
 
+#define BRANCH_MAX_ANCESTORS 4
+#define BRANCH_MAX_FRAMES ((2 + BRANCH_MAX_ANCESTORS) * MAX_DEPTH)
+
+enum branch_stack {
+    STACK_STARTED, /* goes on into the stacks of parent threads, as far as the site's line */
+    STACK_BUILT,   /* empty unless the threads' pool was seen being built */
+};
+
 struct branch {
     const struct site *site;
     /* NULL for the JVM's own threads, and for those whose creation was not seen. */
@@ -13,6 +21,10 @@ struct branch {
 /* None is empty, and the largest share of live or of created threads comes first. The caller frees
  * the array. */
 struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count);
+
+/* Stores the ids of one of the branch's stacks, innermost first, and returns how many. */
+size_t branch_frames(const struct diagnosis *diagnosis, const struct branch *branch,
+                     enum branch_stack which, uint32_t ids[BRANCH_MAX_FRAMES]);
 
 /* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout. A branch with no origin
  * is its site's label alone. */

@@ -10,9 +10,11 @@ bool ended_threads_fit(const struct ended_threads *ended, const struct model *mo
     return ended->run_id == model->process->run_id && ended->generation == model->generation;
 }
 
-static void keep_thread(void *context, const struct model *model, const struct thread *thread)
+void ended_threads_keep(struct ended_threads *ended, const struct model *model,
+                        const struct thread *thread)
 {
-    struct ended_threads *ended = context;
+    if (!ended->arena)
+        ended->arena = allocated(arena_create(ARENA_BYTES));
     if (!ended_threads_fit(ended, model)) {
         arena_reset(ended->arena);
         *ended = (struct ended_threads){.run_id = model->process->run_id,
@@ -30,18 +32,4 @@ static void keep_thread(void *context, const struct model *model, const struct t
     copy->is.name = name;
     ended->threads[ended->count++] = copy;
     ++*kept;
-}
-
-struct ended_threads *ended_threads_watch(struct trace_hooks *hooks)
-{
-    struct ended_threads *ended = allocated(calloc(1, sizeof *ended));
-    ended->arena = allocated(arena_create(ARENA_BYTES));
-    *hooks = (struct trace_hooks){.on_end = keep_thread, .context = ended};
-    return ended;
-}
-
-void ended_threads_free(struct ended_threads *ended)
-{
-    arena_destroy(ended->arena);
-    free(ended);
 }

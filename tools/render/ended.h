@@ -2,10 +2,11 @@
  * show threads of a site that has none left. Its memory is bounded. */
 #pragma once
 
-#include "read/trace.h"
+#include "core/model/model.h"
 
 #define ENDED_MAX 8192
 
+/* Zeroed, it is ready. Its owner destroys `arena`. */
 struct ended_threads {
     struct thread *threads[ENDED_MAX]; /* only `is` is set */
     size_t count;
@@ -17,8 +18,7 @@ struct ended_threads {
     struct arena *arena;
 };
 
-/* Sets the hooks that fill it. */
-struct ended_threads *ended_threads_watch(struct trace_hooks *hooks);
+void ended_threads_keep(struct ended_threads *ended, const struct model *model,
+                        const struct thread *thread);
 /* False if they are of an earlier run, or a sweep may since have given their ids to others. */
 bool ended_threads_fit(const struct ended_threads *ended, const struct model *model);
-void ended_threads_free(struct ended_threads *ended);

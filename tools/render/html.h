@@ -3,8 +3,11 @@
  * most, so a page stays under 5 MB whatever the trace. */
 #pragma once
 
-#include "render/ended.h"
 #include "render/report.h"
 
+/* What the page needs and the model does not keep. This sets the hooks that gather it. */
+struct html_watch *html_watch(struct trace_hooks *hooks);
+void html_watch_free(struct html_watch *watch);
+
 /* Writes it to stdout. */
-void html_print(const struct report *report, const struct ended_threads *ended);
+void html_print(const struct report *report, struct html_watch *watch);

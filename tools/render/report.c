@@ -1,7 +1,6 @@
 /* The report as text: the conclusion, then the evidence. */
 #include "render/report.h"
 
-#include "cli/moment.h"
 #include "core/explain/limit_text.h"
 #include "render/json.h"
 #include "render/page.h"
@@ -210,22 +209,9 @@ static void print_culprit_stack(const struct page *page, const struct diagnosis 
 
 static void print_source(const struct page *page, const struct report *report)
 {
-    const struct model *model = report->diagnosis->model;
-    const pb_process *process = model->process;
-    char buffer[2048];
+    char buffer[REPORT_SENTENCE_BYTES];
     struct text line = text_over(buffer, sizeof buffer);
-    text_add(&line, "pid %u", process->pid);
-    if (*process->host)
-        text_add(&line, " on %s", process->host);
-    if (*process->jvm_version)
-        text_add(&line, ", Java %s", process->jvm_version);
-    if (report->trace) {
-        text_add(&line, "; traced for %s from ", duration_words((double)model->now_us / 1e6).text);
-        text_add_date(&line, process->start_unix_us, 0);
-        text_add(&line, "; %s",
-                 report->trace->until_us == model->now_us ? "cut at --until"
-                                                          : report_ending(model));
-    }
+    report_add_run(report, &line);
     fputc('\n', page->out);
     page_paragraph(page, "JVM", FINDING_INDENT, INK_PLAIN, "%s", buffer);
     json_t *notes = report_notes(report);

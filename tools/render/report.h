@@ -8,6 +8,7 @@
 
 /* Address space for a diagnosis of the largest model that the tool reads. */
 #define REPORT_SCRATCH_BYTES (256UL << 20)
+#define REPORT_SENTENCE_BYTES 2048
 #define REPORT_TEXT_SITES 10
 #define REPORT_JSON_FLAGS (JSON_INDENT(2) | JSON_REAL_PRECISION(6))
 
@@ -27,6 +28,11 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
 json_t *report_frames_json(const struct diagnosis *diagnosis, const struct site *site);
 /* Sentences on what the evidence lacks: losses, damage, and the agent's own notes. */
 json_t *report_notes(const struct report *report);
+
+/* Adds which JVM it is, how long it ran and how it ended. */
+void report_add_run(const struct report *report, struct text *out);
+/* Adds a warning if the trace goes on past --until, and else nothing. */
+void report_add_cut(const struct report *report, struct text *out);
 
 /* Events that the agent could not record or write. */
 uint64_t report_lost_events(const struct model *model);

@@ -32,6 +32,37 @@ const char *report_ending(const struct model *model)
     return (size_t)model->exit->how < COUNT_OF(endings) ? endings[model->exit->how] : "ended";
 }
 
+static bool is_cut(const struct report *report)
+{
+    return report->trace && report->trace->until_us == report->diagnosis->model->now_us;
+}
+
+void report_add_run(const struct report *report, struct text *out)
+{
+    const struct model *model = report->diagnosis->model;
+    const pb_process *process = model->process;
+    text_add(out, "pid %u", process->pid);
+    if (*process->host)
+        text_add(out, " on %s", process->host);
+    if (*process->jvm_version)
+        text_add(out, ", Java %s", process->jvm_version);
+    if (!report->trace)
+        return;
+    text_add(out, "; traced for %s from ", duration_words((double)model->now_us / 1e6).text);
+    text_add_date(out, process->start_unix_us, 0);
+    text_add(out, "; %s", is_cut(report) ? "cut at --until" : report_ending(model));
+}
+
+void report_add_cut(const struct report *report, struct text *out)
+{
+    const struct model *model = report->diagnosis->model;
+    if (!is_cut(report))
+        return;
+    text_add(out, "The trace was cut with --until. This is the state at ");
+    text_add_date(out, model->process->start_unix_us + model->now_us, 0);
+    text_add(out, ", and leaves out all that came later.");
+}
+
 static void add_losses(json_t *notes, const struct model *model)
 {
     if (model->loss.dropped)

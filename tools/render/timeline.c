@@ -4,113 +4,203 @@
 #include "core/limits/limits.h"
 #include "render/json.h"
 
-#define NAMED_SERIES 8
+#include <sys/param.h>
+#include <utlist.h>
 
+#define NAMED_SERIES 8
+#define MAX_POINTS (HISTORY_POINTS + MAX_PEAKS + 1)
+#define CHART_BYTES (256UL << 20) /* address space */
+
+/* The live threads of a site, or of several together, at each point. */
 struct series {
     const struct site *site;
-    uint64_t peak;
-    uint64_t live; /* at the moment of the diagnosis */
-    uint64_t history[HISTORY_POINTS];
+    struct series *next;
+    uint32_t claim; /* to a name and a colour of its own: its peak, and the culprit's is highest */
+    uint32_t live[MAX_POINTS];
 };
 
-static struct series series_of(const struct diagnosis *diagnosis, const struct site *site)
+/* Its points are the model's samples from before the segments that were read, then the peaks, and
+ * last the end of the trace. */
+struct chart {
+    const struct diagnosis *diagnosis;
+    const struct peaks *peaks;
+    size_t first_sample, samples, points;
+    uint64_t times_us[MAX_POINTS];
+
+    struct arena *arena;
+    struct map by_site;
+    struct series *of_sites, jvm, others;
+};
+
+static void place_points(struct chart *chart, uint64_t since_us)
 {
-    uint32_t history[HISTORY_POINTS];
-    site_history(&diagnosis->sites, site, history);
-    struct series series = {.site = site, .peak = site->live, .live = site->live};
-    for (size_t i = 0; i < HISTORY_POINTS; i++) {
-        series.history[i] = history[i];
-        series.peak = history[i] > series.peak ? history[i] : series.peak;
+    const struct model *model = chart->diagnosis->model;
+    for (size_t i = 0; i < model->history_count; i++) {
+        uint64_t time_us = (i + 1) * model->history_step_us;
+        if (time_us < since_us)
+            chart->first_sample++;
+        else if (time_us < chart->peaks->from_us)
+            chart->times_us[chart->points++] = time_us;
     }
+    chart->samples = chart->points;
+    for (size_t i = 0; i < chart->peaks->count; i++)
+        chart->times_us[chart->points++] = chart->peaks->all[i].time_us;
+    chart->times_us[chart->points++] = model->now_us;
+}
+
+/* When the first shutdown hook was started, or UINT64_MAX. */
+static uint64_t hooks_started_us(const struct model *model)
+{
+    uint64_t first_us = UINT64_MAX;
+    for (uint32_t id = 0; id < model->origin_end; id++) {
+        const struct origin *origin = model_origin(model, id);
+        const pb_stack *stack = model_stack(model, origin->is.java_stack);
+        for (size_t i = 0; i < stack->n_frame && origin->totals.created; i++)
+            if (!strcmp(model_text(model, model_frame(model, stack->frame[i])->class_name),
+                        "java.lang.ApplicationShutdownHooks"))
+                first_us = MIN(first_us, origin->totals.first_us);
+    }
+    return first_us;
+}
+
+/* The points of the JVM at work: those before its shutdown hooks, and before the last fall in which
+ * it ends its threads. */
+static size_t points_before_shutdown(const struct chart *chart)
+{
+    const struct model *model = chart->diagnosis->model;
+    if (!model->exit || !model->exit->vm_death)
+        return chart->points;
+    const struct peak *peaks = chart->peaks->all;
+    uint64_t hooks_us = hooks_started_us(model);
+    size_t kept = chart->peaks->count;
+    while (kept && peaks[kept - 1].time_us >= hooks_us && !peaks[kept - 1].failures.count)
+        kept--;
+    while (kept > 1 && peaks[kept - 1].live < peaks[kept - 2].live &&
+           !peaks[kept - 1].failures.count)
+        kept--;
+    return kept > 1 ? chart->samples + kept : chart->points;
+}
+
+static struct series *series_of(struct chart *chart, const struct site *site)
+{
+    if (kind_is_jvm(site->kind) && site != chart->diagnosis->verdict.culprit)
+        return &chart->jvm;
+    struct series *series = (struct series *)map_get(&chart->by_site, (uintptr_t)site);
+    if (series)
+        return series;
+    series = allocated(arena_alloc(chart->arena, sizeof *series));
+    series->site = site;
+    allocated(map_set(&chart->by_site, chart->arena, (uintptr_t)site, (uintptr_t)series) ? series
+                                                                                         : NULL);
+    LL_PREPEND(chart->of_sites, series);
     return series;
 }
 
-/* Keeps the series with the highest peaks, highest first, and adds up the others in the last. */
-static void rank_series(struct series top[NAMED_SERIES + 1], struct series next)
+static void add_origin(struct chart *chart, const struct origin *origin)
 {
-    for (size_t i = 0; i < NAMED_SERIES; i++) {
-        if (next.peak <= top[i].peak)
-            continue;
-        struct series displaced = top[i];
-        top[i] = next;
-        next = displaced;
+    uint32_t *live = series_of(chart, site_of_origin(&chart->diagnosis->sites, origin))->live;
+    for (size_t i = 0; origin->history && i < chart->samples; i++)
+        live[i] += origin->history[chart->first_sample + i];
+    for (size_t i = 0; i < chart->peaks->count; i++)
+        live[chart->samples + i] += chart->peaks->all[i].live_by_origin[origin->is.id];
+    live[chart->samples + chart->peaks->count] += origin->live;
+}
+
+/* A thread that was placed by its name or its pool is not at the site of its origin. */
+static void move_to_own_site(struct chart *chart, const struct thread *thread)
+{
+    const struct sites *sites = &chart->diagnosis->sites;
+    const struct origin *origin = model_origin(sites->model, thread->is.origin);
+    struct series *from = series_of(chart, site_of_origin(sites, origin));
+    struct series *to = series_of(chart, site_of_thread(sites, thread));
+    for (size_t i = 0; from != to && i < chart->points; i++) {
+        bool alive = thread->is.start_us <= chart->times_us[i] &&
+                     (!thread->is.ended || chart->times_us[i] < thread->is.end_us);
+        if (alive && from->live[i]) {
+            from->live[i]--;
+            to->live[i]++;
+        }
     }
-    struct series *others = &top[NAMED_SERIES];
-    others->peak += next.peak;
-    others->live += next.live;
-    for (size_t i = 0; i < HISTORY_POINTS; i++)
-        others->history[i] += next.history[i];
 }
 
-/* The history is coarse and may miss the peak, so the moment of the diagnosis is put among its
- * points. */
-static json_t *points_json(const struct diagnosis *diagnosis, const uint64_t *history, uint64_t now)
+static uint32_t highest(const struct chart *chart, const struct series *series)
 {
-    const struct model *model = diagnosis->model;
-    json_t *points = allocated(json_array());
-    size_t before = 0;
-    for (size_t i = 0; i < model->history_count; i++) {
-        uint64_t time_us = (i + 1) * model->history_step_us;
-        if (time_us < model->since_us)
-            continue;
-        json_array_append_new(points, json_unsigned(history[i]));
-        before += time_us < diagnosis->sites.time_us;
-    }
-    json_array_insert_new(points, before, json_unsigned(now));
-    return points;
+    uint32_t peak = 0;
+    for (size_t i = 0; i < chart->points; i++)
+        peak = MAX(peak, series->live[i]);
+    return peak;
 }
 
-static json_t *times_json(const struct diagnosis *diagnosis)
+static int compare_claims(const struct series *one, const struct series *other)
 {
-    uint64_t times_us[HISTORY_POINTS];
-    for (size_t i = 0; i < HISTORY_POINTS; i++)
-        times_us[i] = (i + 1) * diagnosis->model->history_step_us;
-    return points_json(diagnosis, times_us, diagnosis->sites.time_us);
+    return (one->claim < other->claim) - (one->claim > other->claim);
 }
 
-static json_t *series_json(const struct diagnosis *diagnosis)
+static void append_series(json_t *array, const struct chart *chart, const struct series *series,
+                          const char *label)
 {
-    struct series top[NAMED_SERIES + 1] = {0};
-    for (size_t i = 0; i < diagnosis->sites.count; i++)
-        rank_series(top, series_of(diagnosis, diagnosis->sites.all[i]));
+    if (!highest(chart, series))
+        return;
+    json_t *live = allocated(json_array());
+    for (size_t i = 0; i < chart->points; i++)
+        json_array_append_new(live, json_unsigned(series->live[i]));
+    json_array_append_new(array,
+                          json_pack("{sbsososo}", "jvm", series == &chart->jvm, "rank",
+                                    series->site ? json_unsigned(series->site->rank) : json_null(),
+                                    "label", json_text(label), "live", live));
+}
+
+static json_t *series_json(struct chart *chart)
+{
+    const struct model *model = chart->diagnosis->model;
+    for (uint32_t id = 0; id < model->origin_end; id++)
+        if (model->origins[id])
+            add_origin(chart, model->origins[id]);
+    model_for_each_thread (model, thread)
+        move_to_own_site(chart, thread);
+    const struct site *culprit = chart->diagnosis->verdict.culprit;
+    for (struct series *series = chart->of_sites; series; series = series->next)
+        series->claim = series->site == culprit ? UINT32_MAX : highest(chart, series);
+    LL_SORT(chart->of_sites, compare_claims);
+
     json_t *array = allocated(json_array());
-    for (const struct series *series = top; series < top + COUNT_OF(top); series++) {
-        if (!series->peak)
-            continue;
-        const struct site *site = series->site;
-        json_array_append_new(
-            array, json_pack("{sososo}", "rank", site ? json_unsigned(site->rank) : json_null(),
-                             "label", json_text(site ? site->label : "other sites"), "live",
-                             points_json(diagnosis, series->history, series->live)));
-    }
+    const struct series *series = chart->of_sites;
+    for (size_t named = 0; series && named < NAMED_SERIES; named++, series = series->next)
+        append_series(array, chart, series, series->site->label);
+    for (; series; series = series->next)
+        for (size_t i = 0; i < chart->points; i++)
+            chart->others.live[i] += series->live[i];
+    append_series(array, chart, &chart->others, "other sites");
+    append_series(array, chart, &chart->jvm, "the JVM's own");
     return array;
 }
 
-static void add_failures(json_t *array, uint64_t count, uint64_t first_us, uint64_t last_us)
+static void append_failures(json_t *array, struct failure_span span)
 {
-    json_array_append_new(array,
-                          json_pack("{sososo}", "count", json_unsigned(count), "first_us",
-                                    json_unsigned(first_us), "last_us", json_unsigned(last_us)));
+    if (span.count)
+        json_array_append_new(array, json_pack("{sososo}", "count", json_unsigned(span.count),
+                                               "first_us", json_unsigned(span.first_us), "last_us",
+                                               json_unsigned(span.last_us)));
 }
 
-/* The times of the latest run of failures are exact. Earlier ones are known to a step. */
-static json_t *failures_json(const struct model *model)
+/* Of the failures in segments that were not read, a checkpoint has the times of the latest run.
+ * Those before it are known only to a step of the model's history. */
+static json_t *failures_json(const struct model *model, const struct peaks *peaks)
 {
     json_t *array = allocated(json_array());
-    uint64_t earlier = model->failures - model->run_failures;
+    uint64_t inexact = saturating_sub(peaks->earlier_failures, peaks->earlier_run.count);
     uint64_t shown = 0;
     for (size_t i = 0; i <= model->history_count; i++) {
-        uint64_t so_far = i < model->history_count ? model->failure_history[i] : earlier;
-        so_far = so_far < earlier ? so_far : earlier;
-        if (so_far <= shown)
-            continue;
-        uint64_t last_us = (i + 1) * model->history_step_us;
-        add_failures(array, so_far - shown, i * model->history_step_us,
-                     last_us < model->run_first_us ? last_us : model->run_first_us);
-        shown = so_far;
+        uint64_t so_far =
+            i < model->history_count ? MIN(model->failure_history[i], inexact) : inexact;
+        uint64_t last_us = MIN((i + 1) * model->history_step_us, peaks->earlier_run.first_us);
+        append_failures(array, (struct failure_span){saturating_sub(so_far, shown),
+                                                     i * model->history_step_us, last_us});
+        shown = MAX(shown, so_far);
     }
-    if (model->run_failures)
-        add_failures(array, model->run_failures, model->run_first_us, model->run_last_us);
+    append_failures(array, peaks->earlier_run);
+    for (size_t i = 0; i < peaks->count; i++)
+        append_failures(array, peaks->all[i].failures);
     return array;
 }
 
@@ -132,9 +222,22 @@ static json_t *limit_json(const struct diagnosis *diagnosis)
     return json_pack("{snso}", "name", "threads", json_unsigned(limits->threads + room));
 }
 
-json_t *timeline_json(const struct diagnosis *diagnosis)
+json_t *timeline_json(const struct diagnosis *diagnosis, const struct peaks *peaks,
+                      uint64_t since_us)
 {
-    return allocated(json_pack("{sosososo}", "times_us", times_json(diagnosis), "series",
-                               series_json(diagnosis), "failures", failures_json(diagnosis->model),
-                               "limit", limit_json(diagnosis)));
+    struct chart chart = {
+        .diagnosis = diagnosis, .peaks = peaks, .arena = allocated(arena_create(CHART_BYTES))};
+    place_points(&chart, since_us);
+    size_t all_points = chart.points;
+    chart.points = points_before_shutdown(&chart);
+    json_t *times = allocated(json_array());
+    for (size_t i = 0; i < chart.points; i++)
+        json_array_append_new(times, json_unsigned(chart.times_us[i]));
+    json_t *timeline = json_pack(
+        "{sososososo sb}", "times_us", times, "series", series_json(&chart), "failures",
+        failures_json(diagnosis->model, peaks), "limit", limit_json(diagnosis), "sampled_until_us",
+        chart.samples > 1 ? json_unsigned(peaks->from_us) : json_null(), "before_shutdown",
+        chart.points < all_points);
+    arena_destroy(chart.arena);
+    return allocated(timeline);
 }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "core/explain/diagnosis.h"
+#include "render/peaks.h"
 
 #include <jansson.h>
 
-/* A new object: `times_us`; `series`, each a site's `rank`, `label` and `live` at those times, the
- * last for all other sites if there are more; `failures`; and `limit`, or null. */
-json_t *timeline_json(const struct diagnosis *diagnosis);
+/* A new object: `times_us`, none before `since_us`; `series`, each a `rank`, `label` and `live` at
+ * those times; `failures`; `limit`, or null; `sampled_until_us`, before which the points are the
+ * model's samples and not peaks; and `before_shutdown`, if the JVM's shutdown is left out. */
+json_t *timeline_json(const struct diagnosis *diagnosis, const struct peaks *peaks,
+                      uint64_t since_us);

@@ -126,10 +126,9 @@ Test(export, a_site_that_churns_has_metrics_among_many_that_hold_more_threads)
     assert_contains(metrics, "site=\"(other)\"} 71\n");
 }
 
-Test(viewers, an_empty_trace_is_valid_in_every_format)
+Test(viewers, an_empty_trace_is_valid_in_the_formats_of_other_tools)
 {
     const char *trace = sample_save(sample_begin(1), "trace");
-    cr_assert(json_is_true(json_at(page_shows(exported("a.html", ARGS(trace)), ""), "empty")));
     cr_assert_eq(size_of(exported("a.folded", ARGS(trace))), 0);
     cr_assert(json_at(tool_json(ARGS("export", "--format", "chrome", trace)), "traceEvents"));
     assert_valid_metrics(exported("a.prom", ARGS(trace)));

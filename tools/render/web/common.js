@@ -4,12 +4,18 @@
 
 const SERIES_COLORS = ["#5b9bd5", "#6cc08b", "#b08fd8", "#e8c352", "#62c4c8", "#e29ac0", "#a9b96a", "#c79f7e"];
 const CULPRIT_COLOR = "#f0835d";
-const OTHER_COLOR = "#b3bac6";
+const OTHER_COLOR = "#c3c9d3";
+const JVM_COLOR = "#939cab";
 
 // The JSON has escapes for characters that are invisible or reorder text. They stay escapes, as in
 // the text report.
 function keepEscapes(json) {
     return json.replace(/\\(u003c|["\\])|\\/g, (escape, harmless) => (harmless ? escape : "\\\\"));
+}
+
+// Threads are many, so each comes as an array.
+function readThread([rank, name, tid, java_id, parent_tid, start_us, end_us, state]) {
+    return { rank, name, tid, java_id, parent_tid, start_us, end_us, state };
 }
 
 // The JSON report, and what render/html.c adds to it. Stacks, threads and series get their sites.
@@ -22,10 +28,10 @@ function readData() {
         stack.site = data.sites[stack.rank] ?? { label: "other stacks", color: OTHER_COLOR, stacks: [] };
         stack.site.stacks.push(stack);
     }
-    for (const thread of data.threads) data.sites[thread.rank].threads.push(thread);
+    for (const thread of data.threads.map(readThread)) data.sites[thread.rank].threads.push(thread);
     data.timeline.series.forEach((series, i) => {
         series.site = data.sites[series.rank] ?? { label: series.label };
-        series.site.color = series.rank === null ? OTHER_COLOR : SERIES_COLORS[i];
+        series.site.color = series.rank !== null ? SERIES_COLORS[i] : series.jvm ? JVM_COLOR : OTHER_COLOR;
     });
     if (data.culprit) data.culprit.color = CULPRIT_COLOR;
     return data;
@@ -36,8 +42,8 @@ const data = readData();
 const count = d3.format(",d");
 const dateFormat = d3.utcFormat("%Y-%m-%d %H:%M:%S");
 
-function plural(number, noun) {
-    return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+function plural(number, noun, ending = "s") {
+    return `${count(number)} ${noun}${number === 1 ? "" : ending}`;
 }
 
 function bytes(number) {
@@ -48,7 +54,7 @@ function bytes(number) {
 
 // A time in the trace, shifted so that d3's UTC functions show it in the zone of the export.
 function clockTime(us) {
-    return new Date((data.process.start_unix_us + us) / 1000 + data.zone.east_seconds * 1000);
+    return new Date((data.zone.start_unix_us + us) / 1000 + data.zone.east_seconds * 1000);
 }
 
 function clockFormat(span_ms) {
@@ -61,9 +67,10 @@ function frameTexts(indexes) {
     return indexes.map((index) => data.frames[index]);
 }
 
-// "com.shop.Cart.save(Cart.java:88)" becomes "Cart.save:88".
+// "com.shop.Cart.save(Cart.java:88)" becomes "Cart.save:88", and `threads named "a-*"` just "a-*".
 function shortFrame(frame) {
-    return frame.replace(/^(?:[\w$]+\.)*([\w$]+\.[\w$<>]+)\([^():]*(:\d+)?\)$/, "$1$2");
+    return frame.replace(/^(?:[\w$]+\.)*([\w$]+\.[\w$<>]+)\([^():]*(:\d+)?\)$/, "$1$2")
+        .replace(/^threads named /, "");
 }
 
 function frameClass(frame) {
@@ -77,17 +84,24 @@ function addSwatch(selection) {
         .style("background", (datum) => datum.color);
 }
 
-// Shows lines, each a `text` and perhaps a `color`, beside the pointer.
-function showTip(lines) {
-    const tip = d3.select("#tip").property("hidden", false).style("left", 0).text("");
-    tip.selectAll("div").data(lines).join("div").call(addSwatch)
-        .append("span").text((line) => line.text);
-    const { width, height } = tip.node().getBoundingClientRect();
-    const { clientX: x, clientY: y } = d3.event;
-    tip.style("left", `${x + 24 + width < innerWidth ? x + 12 : Math.max(0, x - 12 - width)}px`)
-        .style("top", `${Math.min(y + 16, innerHeight - height)}px`);
+// What is typed in a search field, as `has` takes it.
+function soughtIn(selector) {
+    return d3.select(selector).property("value").trim().toLowerCase();
 }
 
-function hideTip() {
-    d3.select("#tip").property("hidden", true);
+function has(text, sought) {
+    return text.toLowerCase().includes(sought);
+}
+
+// The charts are drawn for the width that they have. On paper that is not known in advance.
+function drawToFit(selector, draw) {
+    const PAPER_PX = 700;
+    const element = document.querySelector(selector);
+    let drawn;
+    const redraw = (width) => width !== drawn && draw((drawn = width));
+    const fitScreen = () => matchMedia("print").matches || redraw(element.clientWidth);
+    addEventListener("resize", fitScreen);
+    addEventListener("afterprint", fitScreen);
+    addEventListener("beforeprint", () => redraw(PAPER_PX));
+    redraw(element.clientWidth);
 }

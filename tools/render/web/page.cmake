@@ -5,7 +5,8 @@ find_file(D3_SCRIPT d3.min.js PATHS ENV CMAKE_PREFIX_PATH /usr PATH_SUFFIXES sha
 
 function(embed_page)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  set(scripts common.js verdict.js timeline.js flame.js sites.js main.js)
+  set(scripts common.js verdict.js timeline.js flame_layout.js flame.js site_detail.js
+              sites.js main.js)
   list(TRANSFORM scripts PREPEND ${folder}/)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                ${D3_SCRIPT} ${folder}/page.css ${scripts})

@@ -1,161 +1,128 @@
-// The table of sites: sorted by any column, searched, and opened to a site's stacks and threads.
+// The table of sites: sorted by any column, searched, and opened row by row.
 
-const ROWS_AT_ONCE = 100;
-const STACKS_EACH_SITE = 50;
+const ROWS_AT_ONCE = 50;
 
-// A column with a `format` holds numbers, and sorts largest first.
+const unlessZero = (format) => (number) => (number ? format(number) : "");
+// A column with a `format` holds numbers, and sorts largest first. One that no site fills is left out.
 const SITE_COLUMNS = [
     { title: "Site", key: "label" },
     { title: "Trend", key: "trend" },
     { title: "Live", key: "live", format: count },
     { title: "Created", key: "created", format: count },
-    { title: "Pools", key: "pools", format: (pools) => (pools ? count(pools) : "") },
-    { title: "Per minute", key: "growth_per_minute", format: (rate) => (rate ? d3.format("+,.3~r")(rate) : "") },
-    { title: "Stack", key: "stack_size", format: (size) => (size ? bytes(size) : "") },
-    { title: "Resident", key: "resident_bytes", format: (size) => (size ? bytes(size) : "") },
-];
+    { title: "Pools", key: "pools", format: unlessZero(count) },
+    { title: "Growth", key: "growth_per_minute", format: (rate, site) => (rate > 0 ? `+${site.growth}` : "") },
+    { title: "Stacks reserved", key: "reserved_bytes", format: unlessZero(bytes) },
+    { title: "Stacks resident", key: "resident_bytes", format: unlessZero(bytes) },
+].filter(({ key }) => key === "live" || data.sites.some((site) => site[key]));
 
-const threadTime = (us) => d3.utcFormat("%Y-%m-%d %H:%M:%S.%L")(clockTime(us));
-const THREAD_COLUMNS = {
-    Name: (thread) => thread.name,
-    Tid: (thread) => thread.tid,
-    "Java id": (thread) => thread.java_id || "",
-    Parent: (thread) => thread.parent_tid || "",
-    Started: (thread) => (thread.start_us === null ? "before the trace" : threadTime(thread.start_us)),
-    Ended: (thread) => (thread.end_us === null ? "" : threadTime(thread.end_us)),
-    "Sampled state": (thread) => thread.state,
-};
+const table = { column: SITE_COLUMNS.find(({ key }) => key === "live"), descending: true, rows: ROWS_AT_ONCE };
 
-const table = { column: SITE_COLUMNS[2], descending: true, search: "", rows: ROWS_AT_ONCE };
+const soughtSite = () => soughtIn("#sites input");
 
-function matches(text) {
-    return text.toLowerCase().includes(table.search);
+function unlistedLive(site) {
+    return site.live - Math.min(site.live, site.listed_live);
 }
 
-function matchingSites() {
-    const frameMatches = data.frames.map(matches);
+// Whether a thread that the page does not hold could have this name, to judge by its site's pattern.
+function mayHaveThread(site, sought) {
+    return unlistedLive(site) && /\d/.test(sought) && has(site.name, sought.replace(/\d+/g, "*"));
+}
+
+function matchingSites(sought) {
+    const frameMatches = data.frames.map((frame) => has(frame, sought));
+    const stacksOf = (site) => [site.frames, site.built_frames, site.activity?.frames,
+        ...site.stacks.flatMap(({ frames, built }) => [frames, built])];
     return data.sites.filter((site) =>
-        matches(site.label) || matches(site.name) ||
-        site.threads.some((thread) => matches(thread.name)) ||
-        [site, ...site.stacks].some(({ frames }) => frames.some((index) => frameMatches[index])));
+        has(site.label, sought) || has(site.name, sought) || mayHaveThread(site, sought) ||
+        site.threads.some((thread) => has(thread.name, sought)) ||
+        stacksOf(site).some((frames) => frames?.some((index) => frameMatches[index])));
 }
 
-function addStack(cell, site, title, frames, open) {
-    const details = cell.append("details").property("open", open);
-    details.append("summary").text(title);
-    details.append("div").attr("class", "stack")
-        .selectAll("div").data(frameTexts(frames)).join("div")
-        .attr("class", (frame) => (frame === site.label ? "own" : frameClass(frame)))
-        .text((frame) => frame);
+function warnOfPartialSearch(sought) {
+    const searched = d3.sum(data.sites, (site) => site.live - unlistedLive(site));
+    d3.select("#partial").text(sought && searched < data.live
+        ? `This search is partial: the page holds the names of ${count(searched)} of the ` +
+          `${count(data.live)} live threads, and knows the others only by their pattern. ` +
+          "threadtrace threads lists every thread."
+        : "");
 }
 
-// The site's own frames begin with its largest stack, and may go on into its parents' stacks.
-function addStacks(cell, site) {
-    const stacks = site.stacks.filter((stack) => stack.frames.length)
-        .sort((a, b) => b.live - a.live || b.created - a.created);
-    const main = stacks.find((stack) => stack.frames.every((frame, i) => frame === site.frames[i]));
-    const title = (stack) => `Created at (${count(stack.live)} live of ${count(stack.created)})`;
-    if (site.frames.length) addStack(cell, site, main ? title(main) : "Created at", site.frames, true);
-    const others = stacks.filter((stack) => stack !== main);
-    for (const stack of others.slice(0, STACKS_EACH_SITE))
-        addStack(cell, site, title(stack), stack.frames, false);
-    if (others.length > STACKS_EACH_SITE)
-        cell.append("p").attr("class", "note")
-            .text(`And ${plural(others.length - STACKS_EACH_SITE, "smaller stack")}.`);
+// Each site has a tbody of its own, which keeps an open row as it is while the table changes.
+function toggleSite(body, site) {
+    site.open = !site.open;
+    body.select("button").attr("aria-expanded", site.open);
+    body.select(".detail").remove();
+    if (site.open)
+        body.append("tr").attr("class", "detail")
+            .append("td").attr("colspan", SITE_COLUMNS.length).call(fillDetail, site, soughtSite());
 }
 
-function addActivity(cell, site) {
-    const { sampled, idle, alike, doing, frames } = site.activity;
-    if (frames.length)
-        addStack(cell, site, `${count(alike)} of ${count(sampled)} sampled are ${doing} at`, frames, true);
-    if (idle) cell.append("h3").text(`${count(idle)} of ${count(sampled)} sampled are idle`);
-}
-
-function addThreads(cell, { threads, live, created }) {
-    const all = Math.max(live, created);
-    cell.append("h3").text(threads.length < all
-        ? `${count(threads.length)} of ${plural(all, "thread")}; threadtrace threads lists them all`
-        : plural(threads.length, "thread"));
-    if (!threads.length) return;
-    const list = cell.append("div").attr("class", "scroller").append("table");
-    list.append("tr").selectAll("th").data(Object.keys(THREAD_COLUMNS)).join("th").text(String);
-    const soughtFirst = [...threads].sort((a, b) => matches(b.name) - matches(a.name));
-    list.selectAll(".thread").data(soughtFirst).join("tr").attr("class", "thread")
-        .selectAll("td").data((thread) => Object.values(THREAD_COLUMNS).map((value) => value(thread)))
-        .join("td").text((value) => value);
-}
-
-function toggleSite(row, site) {
-    const opening = row.getAttribute("aria-expanded") !== "true";
-    row.setAttribute("aria-expanded", opening);
-    if (!opening) {
-        row.nextSibling.remove();
-        return;
-    }
-    const detail = d3.create("tr").attr("class", "detail");
-    const cell = detail.append("td").attr("colspan", SITE_COLUMNS.length);
-    if (site.pool_class) {
-        const bounded = site.pool_max && site.pool_max < 2 ** 31 - 1;
-        const bound = bounded ? `, at most ${plural(site.pool_max, "thread")} a pool` : "";
-        cell.append("h3").text(`Workers of ${site.pool_class}${bound}`);
-    }
-    addStacks(cell, site);
-    if (site.activity) addActivity(cell, site);
-    addThreads(cell, site);
-    row.after(detail.node());
-}
-
-function fillRows(rows) {
-    const first = rows.append("td").call(addSwatch);
-    first.append("span").classed("culprit", (site) => site === data.culprit).text((site) => site.label);
-    first.append("small").text((site) => site.name);
-    for (const { key, format } of SITE_COLUMNS.slice(1))
-        rows.append("td").attr("class", format ? "number" : "word")
-            .text((site) => (format ? format(site[key]) : site[key]));
+function bodyOf(site) {
+    if (site.body) return site.body.node();
+    site.body = d3.create("tbody").datum(site);
+    const row = site.body.append("tr").attr("class", "site")
+        .on("click", () => getSelection().isCollapsed && toggleSite(site.body, site));
+    const first = row.append("td");
+    first.append("button").attr("aria-expanded", false).attr("aria-label", `Details of ${site.label}`);
+    addSwatch(first);
+    first.append("span").attr("class", "label").classed("culprit", site === data.culprit).text(site.label);
+    if (!site.label.includes(`"${site.name}"`)) first.append("small").text(site.name);
+    for (const { title, key, format } of SITE_COLUMNS.slice(1))
+        row.append("td").attr("class", format ? "number" : "word").attr("data-title", title)
+            .text(format ? format(site[key], site) : site[key]);
+    return site.body.node();
 }
 
 function drawSites() {
-    const { column, descending } = table;
+    const { column, descending, rows } = table;
     const order = descending ? d3.descending : d3.ascending;
-    const sites = matchingSites().sort((a, b) => order(a[column.key] ?? 0, b[column.key] ?? 0));
+    const sought = soughtSite();
+    const sites = matchingSites(sought).sort((a, b) => order(a[column.key] ?? 0, b[column.key] ?? 0));
     d3.selectAll("#sites thead th")
         .attr("aria-sort", (each) => (each !== column ? null : descending ? "descending" : "ascending"));
-    d3.select("#sites tbody").text("")
-        .selectAll("tr").data(sites.slice(0, table.rows)).join("tr")
-        .attr("class", "site").attr("tabindex", 0).attr("aria-expanded", false)
-        .on("click keypress", (site) => toggleSite(d3.event.currentTarget, site))
-        .call(fillRows);
+    d3.selectAll("#sites > table > tbody").remove();
+    d3.select("#sites > table").node().append(...sites.slice(0, rows).map(bodyOf));
     d3.select("#site-count").text(
-        `${table.search && `${count(sites.length)} of `}${plural(data.sites.length, "site")}. Click one to open it.`);
-    d3.select("#more").property("hidden", sites.length <= table.rows);
+        `${sought && `${count(sites.length)} of `}${plural(data.sites.length, "site")}` +
+        `${data.failures ? ", as at the failure" : ""}${sites.length > rows ? `; the first ${count(rows)} are shown` : ""}`);
+    d3.select("#more").property("hidden", sites.length <= rows);
+    warnOfPartialSearch(sought);
 }
 
-function changeTable(change) {
-    Object.assign(table, { rows: ROWS_AT_ONCE }, change);
+function searchSites() {
+    table.rows = ROWS_AT_ONCE;
     drawSites();
+    for (const site of data.sites.filter((each) => each.open))
+        site.body.select(".threads").call(listThreads, site, soughtSite());
 }
 
 // For the chart's legend.
 function revealSite(site) {
     d3.select("#sites input").property("value", "");
-    changeTable({ column: SITE_COLUMNS[2], descending: true, search: "",
-        rows: Math.max(ROWS_AT_ONCE, data.sites.indexOf(site) + 1) });
-    const row = d3.selectAll("#sites .site").filter((each) => each === site).node();
-    if (row) toggleSite(row, site);
-    (row ?? d3.select("#sites").node()).scrollIntoView();
+    searchSites();
+    while (!bodyOf(site).isConnected) {
+        table.rows *= 2;
+        drawSites();
+    }
+    if (!site.open) toggleSite(site.body, site);
+    site.body.select("button").node().focus();
+    site.body.node().scrollIntoView();
 }
 
 function showSites() {
     d3.select("#sites thead tr").selectAll("th").data(SITE_COLUMNS).join("th")
         .classed("number", (column) => column.format)
-        .on("click", (column) => changeTable({
-            column,
-            descending: column === table.column ? !table.descending : Boolean(column.format),
-        }))
+        .on("click", (column) => {
+            table.descending = column === table.column ? !table.descending : Boolean(column.format);
+            table.column = column;
+            drawSites();
+        })
         .append("button").text((column) => column.title);
-    d3.select("#sites input")
-        .on("input", () => changeTable({ search: d3.event.target.value.trim().toLowerCase() }));
-    d3.select("#more").on("click", () => changeTable({ rows: 2 * table.rows }));
+    d3.select("#sites input").on("input", searchSites);
+    d3.select("#more").on("click", () => {
+        table.rows *= 2;
+        drawSites();
+    });
     const leftOut = data.site_count - data.sites.length;
     if (leftOut)
         d3.select("#sites-left-out").text(

@@ -1,14 +1,16 @@
 // Live threads over time, stacked by site, with the limit and the failures.
 
-const CHART = { height: 280, left: 52, right: 40, top: 26, bottom: 26 };
+const CHART = { height: 250, left: 44, right: 8, top: 26, bottom: 24 };
+const POINTER_REACH_PX = 4;
 // A limit further above the peak than this would flatten the chart, so it is only named.
 const LIMIT_MAX_FACTOR = 3;
 
 function drawAxes(svg, x, y, width) {
     const [first, last] = x.domain();
+    const ticks = x.ticks(Math.max(width / 150, 2)).filter((time) => x(time) < width - 36);
     svg.append("g")
         .attr("transform", `translate(0,${y(0)})`)
-        .call(d3.axisBottom(x).ticks(width / 140).tickFormat(clockFormat(last - first)));
+        .call(d3.axisBottom(x).tickValues(ticks).tickFormat(clockFormat(last - first)));
     svg.append("g")
         .attr("transform", `translate(${CHART.left},0)`)
         .call(d3.axisLeft(y)
@@ -35,7 +37,7 @@ function drawAreas(svg, x, y, { times_us, series }) {
 function drawLimit(svg, x, y, limit) {
     const [left, right] = x.range();
     const threads = plural(limit.threads, "thread");
-    const text = limit.name ? `${limit.name}: full at ${threads}` : `The nearest limit allows about ${threads}`;
+    const text = limit.name ? `${limit.name}: full at ${threads}` : `The limits allow about ${threads}`;
     const label = svg.append("text").attr("x", left + 4).text(text);
     if (limit.threads > y.domain()[1]) {
         label.attr("y", 12).text(`↑ ${text}`);
@@ -62,63 +64,98 @@ function drawFailures(svg, x, y, failures) {
             .text(`▼ ${plural(d3.sum(failures, (failure) => failure.count), "failure")}`);
 }
 
-function followPointer(svg, x, y, { times_us, series }) {
-    const cursor = svg.append("line").attr("class", "cursor")
-        .attr("y1", CHART.top).attr("y2", CHART.top);
-    svg.on("mousemove", () => {
-        const [pointer] = d3.mouse(svg.node());
-        const i = d3.scan(times_us.map((us) => Math.abs(x(clockTime(us)) - pointer)));
-        const time = clockTime(times_us[i]);
-        const total = d3.sum(series, (one) => one.live[i]);
-        cursor.attr("x1", x(time)).attr("x2", x(time)).attr("y2", y(0));
-        showTip([
-            { text: `${dateFormat(time)}: ${plural(total, "thread")}` },
-            ...series.filter((one) => one.live[i]).map(({ site, live }) => ({
-                color: site.color,
-                text: `${count(live[i])} ${shortFrame(site.label)}`,
-            })),
-        ]);
-    });
-    svg.on("mouseleave", () => {
-        cursor.attr("y2", CHART.top);
-        hideTip();
-    });
+function totalAt(point) {
+    return d3.sum(data.timeline.series, (one) => one.live[point]);
 }
 
-function drawTimeline() {
-    const { times_us, series, limit, failures } = data.timeline;
-    const svg = d3.select("#chart").attr("height", CHART.height);
+// The failures that are nearer to this point than to any other.
+function failuresAt(point) {
+    const { times_us, failures } = data.timeline;
+    const nearest = (us) => d3.scan(times_us.map((time_us) => Math.abs(time_us - us)));
+    for (const failure of failures) failure.point ??= nearest(failure.first_us);
+    return d3.sum(failures, (failure) => (failure.point === point ? failure.count : 0));
+}
+
+// The legend gives the counts at one point, so that nothing has to float over the page.
+function readOut(point) {
+    const { times_us, before_shutdown } = data.timeline;
+    const failed = failuresAt(point);
+    const last = point === times_us.length - 1;
+    const text = `${dateFormat(clockTime(times_us[point]))} ${data.zone.name}` +
+        `${last && before_shutdown ? ", before shutdown" : ""}: ${plural(totalAt(point), "thread")}` +
+        `${failed ? `, ${plural(failed, "failure")}` : ""}`;
+    d3.select("#moment").text(text);
+    d3.select("#chart").attr("aria-valuenow", point).attr("aria-valuetext", text);
+    d3.selectAll("#legend b").text((one) => count(one.live[point]));
+}
+
+// The highest point within reach, so that a narrow burst can be hit, or else the nearest.
+function pointNear(places, place) {
+    const distances = places.map((each) => Math.abs(each - place));
+    const reach = Math.max(POINTER_REACH_PX, d3.min(distances));
+    return d3.range(places.length).filter((point) => distances[point] <= reach)
+        .sort((a, b) => totalAt(b) - totalAt(a) || distances[a] - distances[b])[0];
+}
+
+function followReader(svg, x, y, times_us) {
+    const places = times_us.map((us) => x(clockTime(us)));
+    const last = places.length - 1;
+    const cursor = svg.append("line").attr("class", "cursor").attr("y1", CHART.top).attr("y2", y(0));
+    let current;
+    const moveTo = (point) => {
+        current = Math.max(0, Math.min(point, last));
+        cursor.attr("x1", places[current]).attr("x2", places[current]);
+        readOut(current);
+    };
+    svg.attr("aria-valuemax", last)
+        .on("pointerdown pointermove", () => moveTo(pointNear(places, d3.mouse(svg.node())[0])))
+        .on("pointerleave", () => d3.event.pointerType === "mouse" && moveTo(last))
+        .on("keydown", () => {
+            const leap = Math.ceil(last / 10);
+            const step = { ArrowLeft: -1, ArrowRight: 1, PageDown: -leap, PageUp: leap, Home: -last, End: last }[d3.event.key];
+            if (!step || d3.event.altKey || d3.event.metaKey) return;
+            d3.event.preventDefault();
+            moveTo(current + step);
+        });
+    moveTo(last);
+}
+
+function drawTimeline(width) {
+    const { times_us, limit, failures } = data.timeline;
+    const svg = d3.select("#chart").attr("viewBox", [0, 0, width, CHART.height]);
     svg.selectAll("*").remove();
-    const { width } = svg.node().getBoundingClientRect();
-    const peak = d3.max(times_us, (time, i) => d3.sum(series, (one) => one.live[i]));
+    const peak = d3.max(times_us, (time, point) => totalAt(point));
     const ceiling = limit?.threads <= LIMIT_MAX_FACTOR * peak ? limit.threads : 0;
-    const x = d3.scaleUtc(d3.extent(times_us, clockTime), [CHART.left, width - CHART.right]);
+    const span_us = [...times_us, ...failures.map((failure) => failure.last_us)];
+    const x = d3.scaleUtc(d3.extent(span_us, clockTime), [CHART.left, width - CHART.right]);
     const y = d3.scaleLinear([0, 1.08 * Math.max(peak, ceiling, 1)],
         [CHART.height - CHART.bottom, CHART.top]);
     drawAxes(svg, x, y, width);
     drawAreas(svg, x, y, data.timeline);
     drawFailures(svg, x, y, failures);
     if (limit) drawLimit(svg, x, y, limit);
-    followPointer(svg, x, y, data.timeline);
+    followReader(svg, x, y, times_us);
 }
 
-// The latest failures may come less than a step after the last point. Carry that point on to them.
-function reachLastFailure({ times_us, series, failures }) {
-    const last_us = d3.max(failures, (failure) => failure.last_us);
-    if (!(last_us > d3.max(times_us))) return;
-    times_us.push(last_us);
-    for (const { live } of series) live.push(live[live.length - 1]);
+function showLegend(series) {
+    const entries = d3.select("#legend").selectAll("button").data(series).join("button")
+        .attr("title", (one) => one.site.label)
+        .property("disabled", (one) => !data.sites[one.rank])
+        .on("click", (one) => revealSite(one.site));
+    entries.append("span").attr("class", "swatch").style("background", (one) => one.site.color);
+    entries.append("b");
+    entries.append("span").text((one) => shortFrame(one.site.label));
 }
 
 function showTimeline() {
-    reachLastFailure(data.timeline);
-    d3.select("#zone").text(`Times are in ${data.zone.name}`);
-    const entries = d3.select("#legend").selectAll("button")
-        .data(data.timeline.series.map((one) => one.site)).join("button")
-        .attr("title", (site) => site.label)
-        .on("click", revealSite);
-    addSwatch(entries);
-    entries.append("span").text((site) => shortFrame(site.label));
-    drawTimeline();
-    window.addEventListener("resize", drawTimeline);
+    const { times_us, series, sampled_until_us } = data.timeline;
+    if (times_us[0] === times_us.at(-1)) {
+        d3.select("#timeline").remove();
+        return;
+    }
+    if (sampled_until_us)
+        d3.select("#timeline .note").text(`Before ${dateFormat(clockTime(sampled_until_us))} the chart has ` +
+            "only samples, which can miss a burst. Export with --since to read the older segments too.");
+    showLegend(series);
+    drawToFit("#plot", drawTimeline);
 }

@@ -4,12 +4,9 @@ const SHOWN_LIMITS = 4;
 const SHOWN_HOLDERS = 5;
 
 function showProcess() {
-    const { program, pid, host, jvm_version, start_unix_us } = data.process;
-    const name = `${program || "process"} ${pid}${host && ` on ${host}`}`;
-    const parts = [name, jvm_version && `Java ${jvm_version}`,
-        start_unix_us && `traced from ${dateFormat(clockTime(0))} ${data.zone.name}`];
-    d3.select("#process").text(parts.filter(Boolean).join(" · "));
-    document.title = `threadtrace: ${name}`;
+    const { program, pid, host } = data.process;
+    d3.select("#process").text(data.run);
+    document.title = `threadtrace: ${program || "process"}${pid ? ` ${pid}` : ""}${host && ` on ${host}`}`;
 }
 
 function amountIn(unit) {
@@ -57,7 +54,9 @@ function addGauge({ limit, used, max, unit, where }) {
 }
 
 function showFigures() {
-    addFigure(count(data.live), data.failures ? "live at the failure" : "live threads");
+    const moment = data.failures ? "at the failure" : data.timeline.before_shutdown ? "after shutdown" : "threads";
+    addFigure(count(data.live), `live ${moment}`);
+    if (data.peak_live > data.live) addFigure(count(data.peak_live), "at the peak");
     addFigure(count(d3.sum(data.stacks, (stack) => stack.created)), "created");
     addFigure(count(data.failures), "failed");
     data.limits.slice(0, SHOWN_LIMITS).forEach(addGauge);
@@ -67,12 +66,14 @@ function mood() {
     const { limit, cause } = data.verdict;
     if (data.failures || limit !== "none") return "bad";
     if (!data.sites.length) return "blank";
-    return cause === "none" ? "good" : "warn";
+    if (cause !== "none") return "warn";
+    return data.cut ? "blank" : "good";
 }
 
 function showVerdict() {
     showProcess();
     d3.select("#verdict").attr("class", mood()).select("h1").text(data.verdict.headline);
+    d3.select("#cut").property("hidden", !data.cut).text(data.cut);
     showFindings();
     showFigures();
 }
