@@ -11,6 +11,7 @@
 #define MAX_OPTIONS_BYTES (3 * PATH_MAX)
 #define SMALLEST_MAXSIZE (64U << 10)
 #define LARGEST_MAXSIZE (1ULL << 40)
+#define MAX_GRACE_MS 60000
 #define MAX_KEEP 100000
 
 static char *trim_spaces(char *text)
@@ -138,6 +139,18 @@ static bool set_keep(struct options *options, const char *value)
     return set_count(value, 1, MAX_KEEP, &options->keep);
 }
 
+static bool set_grace(struct options *options, const char *value)
+{
+    uint64_t number;
+    if (!read_number(&value, MAX_GRACE_MS, &number))
+        return false;
+    value += strspn(value, " ");
+    bool seconds = !strcasecmp(value, "s");
+    options->grace_ms = (uint32_t)number * (seconds ? 1000 : 1);
+    return (seconds || !strcasecmp(value, "ms") || (!*value && !number)) &&
+           options->grace_ms <= MAX_GRACE_MS;
+}
+
 static bool set_warn(struct options *options, const char *value)
 {
     uint64_t percent = 0;
@@ -197,6 +210,7 @@ static const struct option_kind {
     {"onfailure", set_onfailure, "report or exit"},
     {"metrics", set_metrics, "a path of under 3968 bytes, with both of its quotes or none"},
     {"packages", set_packages, "package names with ':' between them, such as com.shop:org.acme"},
+    {"grace", set_grace, "0 or a time up to 60s, such as 500ms or 2s"},
     {"stacks", set_stacks, "fast or jvmti"},
     {"verify", set_verify, "on or off"},
 };

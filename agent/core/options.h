@@ -17,6 +17,7 @@ struct options {
     uint32_t depth;
     uint32_t warn_percent; /* 0 if off */
     uint32_t keep;         /* earlier runs */
+    uint32_t grace_ms;
     bool exit_on_failure;
     bool raw_walk; /* of Java frames */
     bool verify;   /* check each cached Java stack against the JVM's */

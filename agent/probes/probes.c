@@ -144,6 +144,7 @@ const char *probes_start(JavaVM *vm, const struct options *options, bool attache
     if (!connect_to_jvm(vm))
         return "this JVM has no JVMTI";
     start0_exits_on_failure = options->exit_on_failure;
+    sampler_configure(options->grace_ms);
     java_stack_configure(options);
     native_stack_configure(options->depth);
     if (!thread_states_init() || !intern_init() ||

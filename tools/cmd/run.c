@@ -24,7 +24,7 @@
 #define DROP_BOX_MODE 01733
 #define DEFAULTS "keep=100000"
 /* A test's frame lies far out, beyond those of a framework such as Spring. */
-#define GATE_DEFAULTS DEFAULTS ",depth=1024"
+#define GATE_DEFAULTS DEFAULTS ",depth=1024,grace=500ms"
 #define MAX_PATHS_SHOWN 8
 
 enum {

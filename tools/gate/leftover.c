@@ -1,9 +1,12 @@
 #include "gate/leftover.h"
 
+#include "core/sites/known.h"
+
 /* JVMTI's bits. */
 #define STATE_TERMINATED 0x2U
 #define STATE_WAITING_INDEFINITELY 0x10U
 #define STATE_INTERRUPTED 0x200000U
+#define STATE_IN_NATIVE 0x400000U
 
 bool thread_is_under_test(const struct sites *sites, const struct thread *thread,
                           struct starter starter, struct jvm_role role)
@@ -27,14 +30,26 @@ static bool is_stuck(const struct sites *sites, const struct thread *thread)
            code_owner(sites->code, frame) >= OWNER_STRANGER;
 }
 
+static bool ends_by_itself(const struct model *model, const struct origin *origin)
+{
+    const pb_stack *stack = model_stack(model, origin->is.java_stack);
+    for (size_t i = 0; i < stack->n_frame; i++) {
+        const char *class_name = model_text(model, model_frame(model, stack->frame[i])->class_name);
+        if (!code_is_of_jdk(class_name))
+            return contains_any(class_name, passing_thread_starters);
+    }
+    return false;
+}
+
 bool thread_is_ending(const struct sites *sites, const struct thread *thread)
 {
     uint32_t state = thread->is.state;
-    if (state & STATE_TERMINATED)
+    const struct origin *origin = model_origin(sites->model, thread->is.origin);
+    if (state & STATE_TERMINATED || ends_by_itself(sites->model, origin))
         return true;
     if (state & STATE_POOL_SHUT_DOWN)
         return !is_stuck(sites, thread);
-    /* To interrupt an executor's worker only cancels its task. */
-    return state & STATE_INTERRUPTED &&
-           !model_origin(sites->model, thread->is.origin)->is.built_stack;
+    /* To interrupt an executor's worker only cancels its task, and a thread that is blocked on a
+     * socket or a pipe does not notice. */
+    return state & STATE_INTERRUPTED && !(state & STATE_IN_NATIVE) && !origin->is.built_stack;
 }

@@ -65,6 +65,9 @@ const char jdk_thread_starters[] =
     "javax.swing. sun.awt. sun.java2d. sun.misc.GC sun.net.www. sun.nio.ch.Poller sun.rmi. "
     "sun.nio.ch.LinuxAsynchronousChannelProvider.defaultEventPort sun.security. sun.management. "
     "jdk.internal.agent. com.sun.jndi.ldap.pool.";
+/* These start a thread that ends by itself a second after its last task. */
+const char passing_thread_starters[] =
+    "io.netty.util.concurrent.GlobalEventExecutor io.netty.util.ThreadDeathWatcher";
 const char jdk_thread_classes[] = "jdk.internal.misc. sun.misc.InnocuousThread java.lang.ref. "
                                   "java.util.concurrent.ForkJoinWorkerThread$Innocuous";
 const char jdk_pool_names[] = "ForkJoinPool.commonPool-";

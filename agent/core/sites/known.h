@@ -9,6 +9,7 @@ extern const char plumbing_packages[], plumbing_marks[], runtime_libraries[];
 /* For telling the code under test from what runs it. */
 extern const char test_runner_packages[], test_launchers[], build_tool_packages[],
     build_launchers[];
+extern const char passing_thread_starters[];
 extern const char reflection_classes[], jdk_thread_starters[], jdk_thread_classes[],
     jdk_pool_names[];
 bool starts_with_any(const char *text, const char *list);

@@ -57,6 +57,8 @@ static void consider_field(struct class_layout *layout, const char *holder, cons
         layout->members = field;
     else if (!strcmp(signature, "J") && !strcmp(name, "completedTasks"))
         layout->completed = field;
+    else if (!strcmp(signature, "J") && !strcmp(name, "gracefulShutdownTimeout"))
+        layout->stop_timeout = field;
     else if (!strcmp(name, "ctl") &&
              !strcmp(signature, "Ljava/util/concurrent/atomic/AtomicInteger;"))
         layout->control = field;

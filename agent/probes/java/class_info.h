@@ -16,13 +16,14 @@ enum class_trait {
 struct class_layout {
     uint32_t traits;
     uint32_t bound_mask;
-    jfieldID owner;      /* the enclosing instance, or a fork-join worker's pool */
-    jfieldID wrapped[2]; /* Runnables */
-    jfieldID parent;     /* the group that an event loop is part of */
-    jfieldID members;    /* a group's array of event loops */
-    jfieldID bound;      /* an int: the most threads that a pool will have */
-    jfieldID completed;  /* a long: the tasks that a worker has run */
-    jfieldID control;    /* a pool's AtomicInteger, which is negative until it is shut down */
+    jfieldID owner;        /* the enclosing instance, or a fork-join worker's pool */
+    jfieldID wrapped[2];   /* Runnables */
+    jfieldID parent;       /* the group that an event loop is part of */
+    jfieldID members;      /* a group's array of event loops */
+    jfieldID bound;        /* an int: the most threads that a pool will have */
+    jfieldID completed;    /* a long: the tasks that a worker has run */
+    jfieldID control;      /* a pool's AtomicInteger, which is negative until it is shut down */
+    jfieldID stop_timeout; /* a long of an event loop's, which is 0 until it is told to stop */
 };
 
 struct class_info {

@@ -1,16 +1,20 @@
 #include "probes/java/sampler.h"
 
+#include "probes/java/grace.h"
 #include "probes/java/survey.h"
 #include "record/futex.h"
 #include "record/recorder.h"
 
 #define NAME "threadtrace sampler"
 #define STOP_TIMEOUT_S 1
+/* Whoever asks for a grace depends on the last samples, on a busy machine too. */
+#define PATIENT_STOP_TIMEOUT_S 10
 #define LONG_SLEEP_NS (86400 * NS_PER_S)
 
 static struct {
     jthreadGroup group;
     pthread_t thread;
+    uint32_t grace_ms;
     bool has_thread; /* that is yet to be joined */
     atomic_bool running, stopping;
     _Atomic uint32_t asked, done; /* samples */
@@ -43,6 +47,8 @@ static void serve(JNIEnv *env)
             continue;
         }
         bool last = sampler.stopping;
+        if (last && sampler.grace_ms)
+            grace_wait(env, sampler.grace_ms);
         survey_activity(env);
         if (last)
             return;
@@ -79,9 +85,15 @@ static jthreadGroup system_group(JNIEnv *env)
 
 static bool join_sampler(void)
 {
-    sampler.has_thread =
-        sampler.has_thread && !recorder_join_thread(sampler.thread, STOP_TIMEOUT_S);
+    unsigned timeout_s =
+        sampler.grace_ms ? sampler.grace_ms / 1000 + PATIENT_STOP_TIMEOUT_S : STOP_TIMEOUT_S;
+    sampler.has_thread = sampler.has_thread && !recorder_join_thread(sampler.thread, timeout_s);
     return !sampler.has_thread;
+}
+
+void sampler_configure(uint32_t grace_ms)
+{
+    sampler.grace_ms = grace_ms;
 }
 
 void sampler_start(JNIEnv *env)

@@ -4,6 +4,9 @@
 
 #include "stacks/jvm.h"
 
+/* Call before it starts. See grace.h. */
+void sampler_configure(uint32_t grace_ms);
+
 /* One thread at a time may call these two. Stopping takes last samples, and waits a bounded time.
  */
 void sampler_start(JNIEnv *env);

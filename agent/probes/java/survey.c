@@ -41,7 +41,8 @@ static bool memory_to_spare(void)
     return pages && munmap(pages, WORKING_MEMORY_BYTES) == 0;
 }
 
-static void with_all_threads(JNIEnv *env, void (*survey)(JNIEnv *, struct threads))
+static void with_all_threads(JNIEnv *env, void (*survey)(JNIEnv *, struct threads, void *),
+                             void *context)
 {
     if (!jvm.ready || !recorder_active() || !memory_to_spare() ||
         (*env)->PushLocalFrame(env, SPARE_REFERENCES) != JNI_OK)
@@ -51,7 +52,7 @@ static void with_all_threads(JNIEnv *env, void (*survey)(JNIEnv *, struct thread
         /* Or -Xcheck:jni complains. */
         (*env)->EnsureLocalCapacity(env, threads.count + SPARE_REFERENCES);
         (*env)->ExceptionClear(env);
-        survey(env, threads);
+        survey(env, threads, context);
     }
     jvm_release(threads.all);
     (*env)->PopLocalFrame(env, NULL);
@@ -72,8 +73,9 @@ static void bind_running(JNIEnv *env, jthread thread, int memory)
                   (struct record_bind){.head.tid = tid, .surveyed = true});
 }
 
-static void bind_all(JNIEnv *env, struct threads threads)
+static void bind_all(JNIEnv *env, struct threads threads, void *unused)
 {
+    (void)unused;
     int memory = memory_open();
     if (memory < 0) {
         recorder_note("/proc/self/mem cannot be read, so threads older than the trace have no Java "
@@ -90,7 +92,7 @@ static void bind_all(JNIEnv *env, struct threads threads)
 
 void survey_identities(JNIEnv *env)
 {
-    with_all_threads(env, bind_all);
+    with_all_threads(env, bind_all, NULL);
 }
 
 /* An even spread falls mostly on the sites with the most threads. */
@@ -129,6 +131,14 @@ static uint32_t stack_of(JNIEnv *env, jobjectArray elements)
     return frame_list_intern(&list);
 }
 
+static bool event_loop_is_stopping(JNIEnv *env, jobject worker)
+{
+    jfieldID owner = worker ? class_info_of(env, worker).layout->owner : NULL;
+    jobject loop = owner ? (*env)->GetObjectField(env, worker, owner) : NULL;
+    jfieldID stop_timeout = loop ? class_info_of(env, loop).layout->stop_timeout : NULL;
+    return stop_timeout && (*env)->GetLongField(env, loop, stop_timeout);
+}
+
 static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *activity)
 {
     jobject holder = thread_holder(env, thread);
@@ -140,6 +150,8 @@ static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *ac
     jobject control =
         pool.control ? (*env)->GetObjectField(env, pool.executor, pool.control) : NULL;
     if (control && (*env)->GetIntField(env, control, atomic_value) >= 0)
+        activity->state |= STATE_POOL_SHUT_DOWN;
+    if (pool.id && event_loop_is_stopping(env, pool.worker))
         activity->state |= STATE_POOL_SHUT_DOWN;
 }
 
@@ -159,8 +171,9 @@ static void record_activity(JNIEnv *env, jthread thread, jobjectArray elements)
     recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
 }
 
-static void sample_all(JNIEnv *env, struct threads threads)
+static void sample_all(JNIEnv *env, struct threads threads, void *unused)
 {
+    (void)unused;
     jint samples = threads.count < MAX_STACKS_SAMPLED ? threads.count : MAX_STACKS_SAMPLED;
     jobjectArray stacks = dump_stacks(env, threads, samples);
     for (jint i = 0, sample = 0;
@@ -174,5 +187,28 @@ static void sample_all(JNIEnv *env, struct threads threads)
 
 void survey_activity(JNIEnv *env)
 {
-    with_all_threads(env, sample_all);
+    with_all_threads(env, sample_all, NULL);
+}
+
+struct question {
+    bool (*test)(JNIEnv *, jthread);
+    bool answer;
+};
+
+static void ask_all(JNIEnv *env, struct threads threads, void *context)
+{
+    struct question *question = context;
+    for (jint i = 0; i < threads.count && !question->answer &&
+                     (*env)->PushLocalFrame(env, 2 * POOL_REFERENCES) == JNI_OK;
+         i++) {
+        question->answer = question->test(env, threads.all[i]);
+        (*env)->PopLocalFrame(env, NULL);
+    }
+}
+
+bool survey_any(JNIEnv *env, bool (*test)(JNIEnv *, jthread))
+{
+    struct question question = {test, false};
+    with_all_threads(env, ask_all, &question);
+    return question.answer;
 }

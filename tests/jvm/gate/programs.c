@@ -15,17 +15,37 @@ static args_t leavings_on(int jdk, args_t words)
 TestOnEachJdk(gate, the_programs_threads_are_leftovers_and_the_jdks_are_not)
 {
     args_t words = ARGS("jdk", "draining", "pool", "pool", "timer", "thread=watcher", "grandchild",
-                        "stuck", "cancelled");
+                        "stuck", "cancelled", "deaf");
     assert_status(gated(ARGS(LEFTOVERS, AS_JSON), leavings_on(jdk, words)), 3);
     json_t *findings = json_at(gate_result_in_file(), "findings");
-    cr_assert_eq(json_array_size(findings), 6, "%s", json_show(findings));
-    for (args_t method = ARGS("pool", "timer", "thread", "grandchild", "stuck", "cancelled");
+    cr_assert_eq(json_array_size(findings), 7, "%s", json_show(findings));
+    for (args_t method =
+             ARGS("pool", "timer", "thread", "grandchild", "stuck", "cancelled", "deaf");
          *method; method++)
         cr_assert(json_find(findings, "site", format("com.shop.Leavings.%s", *method)), "%s: %s",
                   *method, json_show(findings));
     cr_assert(json_int_at(findings, "0.threads") == 2 && json_int_at(findings, "0.pools") == 2);
     assert_contains(json_text_at(findings, "0.label"), "Leavings.pool(Leavings.java:");
     cr_assert_eq(json_int_at(gate_result_in_file(), "ending"), 1);
+}
+
+/* The grace is long, as the machine may be busy. The JVM does not wait it out. */
+TestOnEachJdk(gate, threads_that_are_just_ending_are_not_leftovers)
+{
+    assert_status(gated(ARGS(LEFTOVERS, "-o", "grace=60s"), leavings_on(jdk, ARGS("stopped"))), 0);
+}
+
+Test(gate, a_netty_group_is_a_leftover_until_it_is_told_to_stop)
+{
+    require(file_exists("/usr/share/java/netty-transport.jar"), "Debian's libnetty-java");
+    const char *jars = class_path();
+    for (args_t jar = ARGS("netty-common", "netty-transport", "netty-buffer", "jctools-core"); *jar;
+         jar++)
+        jars = format("%s:/usr/share/java/%s.jar", jars, *jar);
+    args_t java = java_command((struct java){
+        .main = ARGS("com.shop.Leavings"), .flags = ARGS("-cp", jars), .no_agent = true});
+    assert_status(gated(ARGS(LEFTOVERS), JOIN(java, ARGS("nettyClosed"))), 0);
+    assert_status(gated(ARGS(LEFTOVERS), JOIN(java, ARGS("startedNettyGroup"))), 3);
 }
 
 Test(gate, each_level_includes_those_before_it)

@@ -53,6 +53,8 @@ Test(options, a_mistake_is_named)
     assert_contains(parse("/tmp/a.ttrace"), "NAME=VALUE");
     assert_contains(parse("depth=0"),
                     "option depth needs a number of frames from 1 to 1024, not '0'");
+    assert_contains(parse("grace=5"), "such as 500ms or 2s");
+    assert_contains(parse("grace=61s"), "up to 60s");
     assert_contains(parse("depth=99999999999999999999999"), "option depth");
     assert_contains(parse("maxsize=64"), "such as 64m");
     assert_contains(parse("maxsize=-1m"), "option maxsize");

@@ -1,10 +1,24 @@
 package com.shop;
 
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.AsynchronousSocketChannel;
+import java.util.List;
 import java.util.Timer;
+import java.util.Vector;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.prefs.Preferences;
 import java.util.stream.IntStream;
 
 /** Does each thing that its arguments name, and exits at once. */
@@ -13,14 +27,15 @@ public class Leavings {
     static final String HOSTILE = "]]></failure><x a=\"'&amp;\u001b[2J\n\ud800\uffff\u00e9";
 
     static final Object HELD_UNTIL_EXIT = new Object();
-    static Object cleaner;
+    /** The thread of an idle timer or cleaner ends when that is collected. */
+    static final List<Object> KEPT = new Vector<>();
 
     static void pool() throws Exception {
         Executors.newFixedThreadPool(1).submit(() -> {}).get();
     }
 
     static void timer() {
-        new Timer("cache-sweeper", true);
+        KEPT.add(new Timer("cache-sweeper", true));
     }
 
     static void thread(String name) {
@@ -29,7 +44,7 @@ public class Leavings {
 
     /** The thread that the program started has ended, but its child has not. */
     static void grandchild() throws Exception {
-        Thread child = new Thread(() -> new Timer("grandchild"));
+        Thread child = new Thread(() -> KEPT.add(new Timer("grandchild")));
         child.start();
         child.join();
     }
@@ -72,14 +87,14 @@ public class Leavings {
         IntStream.range(0, 1000).parallel().sum();
         new ProcessBuilder("true").start().waitFor();
         System.setProperty("java.util.prefs.userRoot", ".");
-        java.util.prefs.Preferences.userRoot();
-        java.nio.channels.AsynchronousSocketChannel.open().close();
+        Preferences.userRoot();
+        AsynchronousSocketChannel.open().close();
         if (version >= 11) {
-            cleaner = Class.forName("java.lang.ref.Cleaner").getMethod("create").invoke(null);
-            Object delayed = java.util.concurrent.CompletableFuture.class
-                    .getMethod("delayedExecutor", long.class, java.util.concurrent.TimeUnit.class)
-                    .invoke(null, 1, java.util.concurrent.TimeUnit.HOURS);
-            ((java.util.concurrent.Executor) delayed).execute(() -> {});
+            KEPT.add(Class.forName("java.lang.ref.Cleaner").getMethod("create").invoke(null));
+            Object delayed = CompletableFuture.class
+                    .getMethod("delayedExecutor", long.class, TimeUnit.class)
+                    .invoke(null, 1, TimeUnit.HOURS);
+            ((Executor) delayed).execute(() -> {});
         }
         if (version >= 21) {
             Runnable nap = () -> sleep(1);
@@ -92,6 +107,60 @@ public class Leavings {
         ExecutorService pool = Executors.newFixedThreadPool(1);
         pool.execute(() -> sleep(600_000));
         pool.shutdown();
+    }
+
+    /** Each of these threads is told to stop in another way, and none is joined. */
+    static void stopped() throws Exception {
+        new Timer().cancel();
+        ForkJoinPool pool = new ForkJoinPool(2);
+        pool.execute(() -> sleep(50));
+        pool.shutdown();
+        CountDownLatch released = new CountDownLatch(1);
+        new Thread(() -> await(released)).start();
+        Thread slow = new Thread(() -> {
+            await(new CountDownLatch(1));
+            sleep(50);
+        });
+        slow.start();
+        AtomicBoolean stop = new AtomicBoolean();
+        new Thread(() -> {
+            while (!stop.get()) {
+                LockSupport.parkNanos(50_000_000);
+            }
+        }).start();
+        stop.set(true);
+        released.countDown();
+        slow.interrupt();
+    }
+
+    /** An interrupt does not wake a thread that is in accept. */
+    static void deaf() throws Exception {
+        Thread acceptor = new Thread(() -> {
+            try {
+                new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).accept();
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        });
+        acceptor.start();
+        acceptor.interrupt();
+    }
+
+    static Object startedNettyGroup() throws Exception {
+        ExecutorService group = (ExecutorService) Class.forName("io.netty.channel.nio.NioEventLoopGroup")
+                .getConstructor(int.class).newInstance(1);
+        group.submit(() -> {}).get();
+        return group;
+    }
+
+    /** One group has ended, which leaves Netty's global executor, and one is in its quiet period. */
+    static void nettyClosed() throws Exception {
+        Object group = startedNettyGroup();
+        TimeUnit unit = TimeUnit.SECONDS;
+        Method close =
+                group.getClass().getMethod("shutdownGracefully", long.class, long.class, TimeUnit.class);
+        ((Future<?>) close.invoke(group, 0, 600, unit)).get();
+        close.invoke(startedNettyGroup(), 600, 600, unit);
     }
 
     static void await(CountDownLatch latch) {
