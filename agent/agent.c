@@ -50,6 +50,7 @@ static bool parse(const char *text)
 
 static bool start(JavaVM *vm, bool attached)
 {
+    log_use_json(options.json_log);
     const char *obstacle = probes_start(vm, &options, attached);
     if (obstacle)
         log_message("not tracing, as %s", obstacle);

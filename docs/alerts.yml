@@ -32,6 +32,18 @@ groups:
             JVM {{ $labels.pid }} on {{ $labels.host }} is at
             {{ $value | humanizePercentage }} of {{ $labels.limit }} ({{ $labels.where }})
 
+      - alert: ThreadLeak
+        expr: >
+          threadtrace_cause{cause=~"leak|pool-growth"}
+          and ignoring (cause, site) threadtrace:running
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            JVM {{ $labels.pid }} on {{ $labels.host }} has a {{ $labels.cause }} of threads at
+            {{ $labels.site }}
+
       - alert: ThreadLimitWithinAnHour
         expr: threadtrace:time_to_limit:seconds < 3600 and threadtrace:running
         for: 5m
@@ -42,7 +54,8 @@ groups:
             JVM {{ $labels.pid }} on {{ $labels.host }} will be unable to create threads in
             {{ $value | humanizeDuration }}
 
-      # Also when the JVM has died of it: the last figures it wrote stay fresh for a while.
+      # Also when the JVM has died of it: the last figures it wrote stay fresh for a while,
+      # and a JVM that replaces it tells of the failure, with the label `trace`.
       - alert: ThreadCreationFailed
         expr: >
           (
@@ -50,9 +63,10 @@ groups:
             unless threadtrace_failures_total == threadtrace_failures_total offset 10m
           )
           and time() - threadtrace_updated_timestamp_seconds < 600
+          or time() - threadtrace_earlier_run_failure_timestamp_seconds < 600
         labels:
           severity: critical
         annotations:
           summary: >-
             JVM {{ $labels.pid }} on {{ $labels.host }} has failed to create a thread
-            {{ $value }} times
+            {{ if $labels.trace }}before its restart; see {{ $labels.trace }}{{ else }}{{ $value }} times{{ end }}

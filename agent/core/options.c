@@ -8,11 +8,13 @@
 #include <string.h>
 #include <strings.h>
 
-#define MAX_OPTIONS_BYTES (3 * PATH_MAX)
+#define MAX_OPTIONS_BYTES (4 * PATH_MAX)
 #define SMALLEST_MAXSIZE (64U << 10)
 #define LARGEST_MAXSIZE (1ULL << 40)
 #define MAX_GRACE_MS 60000
 #define MAX_KEEP 100000
+#define MAX_TASK_LIMIT 4194304
+#define PATH_EXPECTED "off, or a path of under 3968 bytes with both of its quotes or none"
 
 static char *trim_spaces(char *text)
 {
@@ -86,6 +88,8 @@ static bool set_path(const char *value, char path[PATH_MAX])
 {
     const char *home = strncmp(value, "~/", 2) ? NULL : getenv("HOME");
     struct text text = text_over(path, PATH_MAX - 128); /* room for %t and a segment's suffix */
+    if (!strcasecmp(value, "off"))
+        return true;
     text_add(&text, "%s%s", home ? home : "", home ? value + 1 : value);
     return *value && *value != '"' && *value != '\'' && !text.cut;
 }
@@ -97,8 +101,26 @@ static bool set_file(struct options *options, const char *value)
 
 static bool set_metrics(struct options *options, const char *value)
 {
-    options->metrics[0] = '\0';
-    return !strcasecmp(value, "off") || set_path(value, options->metrics);
+    return set_path(value, options->metrics);
+}
+
+static bool set_verdict(struct options *options, const char *value)
+{
+    return set_path(value, options->verdict);
+}
+
+static bool set_log(struct options *options, const char *value)
+{
+    options->json_log = !strcasecmp(value, "json");
+    return options->json_log || !strcasecmp(value, "text");
+}
+
+static bool set_tasklimit(struct options *options, const char *value)
+{
+    /* A template may pass on the kubelet's own word for no limit. */
+    options->task_limit = 0;
+    return is_one_of(value, "none", "off", "-1") ||
+           set_count(value, 1, MAX_TASK_LIMIT, &options->task_limit);
 }
 
 static bool set_maxsize(struct options *options, const char *value)
@@ -202,13 +224,16 @@ static const struct option_kind {
     bool (*set)(struct options *options, const char *value);
     const char *expected;
 } kinds[] = {
-    {"file", set_file, "a path of under 3968 bytes, with both of its quotes or none"},
+    {"file", set_file, PATH_EXPECTED},
     {"maxsize", set_maxsize, "a size from 64k to 1t, such as 64m"},
     {"keep", set_keep, "a number of earlier runs from 1 to 100000"},
     {"depth", set_depth, "a number of frames from 1 to 1024"},
     {"warn", set_warn, "a whole percentage up to 100, or off"},
     {"onfailure", set_onfailure, "report or exit"},
-    {"metrics", set_metrics, "a path of under 3968 bytes, with both of its quotes or none"},
+    {"metrics", set_metrics, PATH_EXPECTED},
+    {"verdict", set_verdict, PATH_EXPECTED},
+    {"log", set_log, "text or json"},
+    {"tasklimit", set_tasklimit, "a number of tasks from 1 to 4194304, or none"},
     {"packages", set_packages, "package names with ':' between them, such as com.shop:org.acme"},
     {"grace", set_grace, "0 or a time up to 60s, such as 500ms or 2s"},
     {"stacks", set_stacks, "fast or jvmti"},

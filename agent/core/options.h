@@ -10,15 +10,17 @@
 #define OPTIONS_DEFAULT_FILE "threadtrace-%p-%t.ttrace"
 
 struct options {
-    char file[PATH_MAX];    /* may hold %p and %t */
-    char metrics[PATH_MAX]; /* likewise; empty if off */
+    char file[PATH_MAX];    /* may hold %p and %t; empty if off */
+    char metrics[PATH_MAX]; /* likewise */
+    char verdict[PATH_MAX]; /* likewise */
     char packages[1024];    /* the user's own package prefixes, separated by ':' */
     uint64_t max_bytes;
     uint32_t depth;
     uint32_t warn_percent; /* 0 if off */
     uint32_t keep;         /* earlier runs */
     uint32_t grace_ms;
-    bool exit_on_failure;
+    uint32_t task_limit; /* 0 if none was given */
+    bool exit_on_failure, json_log;
     bool raw_walk; /* of Java frames */
     bool verify;   /* check each cached Java stack against the JVM's */
 };

@@ -1,83 +1,117 @@
 #include "record/alerts.h"
 
+#include "core/explain/log.h"
 #include "core/explain/metrics.h"
 #include "record/file/metrics_file.h"
 #include "record/log.h"
 
 #include <errno.h>
-
-#define FIRST_GAP_NS (60 * NS_PER_S)
-#define LONGEST_GAP_NS (3600 * NS_PER_S)
-/* Use must fall this far below the mark before passing it again is news. */
-#define REARM_PERCENT 5
+#include <unistd.h>
 
 void alerts_init(struct alerts *alerts, struct journal *journal, const struct options *options)
 {
-    *alerts = (struct alerts){.journal = journal, .warn_percent = options->warn_percent};
+    *alerts = (struct alerts){
+        .journal = journal, .json = options->json_log, .warnings.percent = options->warn_percent};
     if (*options->metrics)
         path_anchor(options->metrics, alerts->metrics_pattern);
+    if (*options->verdict)
+        path_anchor(options->verdict, alerts->verdict_pattern);
 }
 
-static bool backoff_allows(struct backoff *backoff)
+/* Kubernetes mounts the file for a container's last words, so it is rewritten and not replaced. */
+static int rewrite_file(const char *path, const struct text *text)
 {
-    uint64_t now_ns = clock_now_ns();
-    uint64_t quiet_ns = now_ns - backoff->last_ns;
-    if (quiet_ns < backoff->gap_ns)
-        return false;
-    bool recurring = backoff->gap_ns && quiet_ns < 2 * LONGEST_GAP_NS;
-    backoff->gap_ns = recurring ? 2 * backoff->gap_ns : FIRST_GAP_NS;
-    if (backoff->gap_ns > LONGEST_GAP_NS)
-        backoff->gap_ns = LONGEST_GAP_NS;
-    backoff->last_ns = now_ns;
-    return true;
+    if (path_planted(path))
+        return -ELOOP;
+    struct held_file file;
+    struct stat status;
+    struct label label;
+    int error = held_file_take(
+        &file, descriptor_open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY),
+        &status);
+    if (error)
+        return error;
+    if (!S_ISREG(status.st_mode) || label_read(file.fd, &label))
+        error = -EEXIST;
+    else if (!held_file_check(&file, &status))
+        error = -EBADF;
+    else if (ftruncate(file.fd, 0) != 0 || write(file.fd, text->data, text->length) < 0)
+        error = -errno;
+    held_file_close(&file);
+    return error;
 }
 
-static void log_diagnosis(const struct diagnosis *diagnosis,
-                          void (*describe)(const struct diagnosis *, struct text *))
+static void write_verdict_file(struct alerts *alerts, const struct text *text)
 {
-    if (!diagnosis) {
-        log_message("a limit is near or reached. Run `threadtrace report` on the trace.");
-        return;
-    }
+    char path[PATH_MAX];
+    path_expand(alerts->verdict_pattern, &alerts->journal->file.label, path);
+    int error = rewrite_file(path, text);
+    if (error && !alerts->verdict_file_failed)
+        log_message("cannot write the verdict to %s: %s", path, strerror(-error));
+    alerts->verdict_file_failed |= error != 0;
+}
+
+static void say(struct alerts *alerts, struct log_entry entry)
+{
+    const struct journal *journal = alerts->journal;
+    if (!journal->off && !journal->fault && !journal->file.stream)
+        entry.trace = journal->file.path;
     char lines[PIPE_BUF];
     struct text text = text_over(lines, sizeof lines);
-    describe(diagnosis, &text);
+    (alerts->json ? log_entry_as_json : log_entry_as_text)(&entry, &text);
     log_lines(lines);
+    alerts->has_verdict |= entry.event == LOG_VERDICT;
+    if (*alerts->verdict_pattern && (entry.event == LOG_VERDICT || !alerts->has_verdict))
+        write_verdict_file(alerts, &text);
+}
+
+static const struct diagnosis *diagnose_present(struct journal *journal)
+{
+    arena_reset(journal->scratch);
+    return diagnose_now(journal->model, NULL, journal->scratch);
 }
 
 void alerts_verdict(struct alerts *alerts, bool java_threw)
 {
     struct journal *journal = alerts->journal;
-    arena_reset(journal->scratch);
     /* The JVM shrugs off the failure of a compiler thread, which must not silence a real one. */
-    if (!backoff_allows(java_threw ? &alerts->java_verdicts : &alerts->other_verdicts))
+    if (!backoff_allows(java_threw ? &alerts->java_verdicts : &alerts->other_verdicts,
+                        journal_now_us(journal)))
         return;
+    arena_reset(journal->scratch);
     const struct diagnosis *diagnosis = diagnose(journal->model, NULL, journal->scratch);
     if (!journal->model->failures && (!diagnosis || diagnosis->verdict.limit.id == LIMIT_NONE))
         return; /* a crash that has nothing to do with threads */
-    log_diagnosis(diagnosis, diagnosis_log_verdict);
-    if (!journal->fault && !journal->file.stream)
-        log_message("for more, run: threadtrace report %s", journal->file.path);
+    if (!diagnosis) {
+        log_message("a thread was refused. Run `threadtrace report` on the trace.");
+        return;
+    }
+    warnings_note_verdict(&alerts->warnings, diagnosis);
+    say(alerts, (struct log_entry){LOG_VERDICT, diagnosis, .budget = NULL});
 }
 
-bool alerts_warning_due(struct alerts *alerts, uint32_t fullest_percent)
+void alerts_warn_of_limits(struct alerts *alerts)
 {
-    if (fullest_percent + REARM_PERCENT < alerts->warn_percent)
-        alerts->above_warning = false;
-    if (!alerts->warn_percent || fullest_percent < alerts->warn_percent || alerts->above_warning)
-        return false;
-    const struct model *model = alerts->journal->model;
-    bool verdict_said_it =
-        model->failures && model->now_us < model->run_last_us + FAILURE_RUN_GAP_US;
-    alerts->above_warning = verdict_said_it || backoff_allows(&alerts->warnings);
-    return alerts->above_warning && !verdict_said_it;
+    const struct diagnosis *diagnosis = diagnose_present(alerts->journal);
+    if (!diagnosis) {
+        log_message("a limit is near. Run `threadtrace report` on the trace.");
+        alerts->warnings.percent = 0; /* there will be no more room next time */
+        return;
+    }
+    const struct limit_verdict *limit = &diagnosis->verdict.limit;
+    for (size_t i = limit->budget_count; i--;) /* the fullest last, as the one that stays */
+        if (warnings_take_limit(&alerts->warnings, diagnosis, limit->budgets[i]))
+            say(alerts, (struct log_entry){LOG_WARNING, diagnosis, .budget = limit->budgets[i]});
 }
 
-void alerts_warn(struct alerts *alerts)
+void alerts_watch_for_leak(struct alerts *alerts, uint32_t starts)
 {
-    struct journal *journal = alerts->journal;
-    arena_reset(journal->scratch);
-    log_diagnosis(diagnose_now(journal->model, NULL, journal->scratch), diagnosis_log_warning);
+    if (!warnings_leak_due(&alerts->warnings, alerts->journal->model, starts))
+        return;
+    const struct diagnosis *diagnosis = diagnose_present(alerts->journal);
+    if (diagnosis && warnings_take_leak(&alerts->warnings, diagnosis))
+        say(alerts,
+            (struct log_entry){LOG_LEAK, diagnosis, .budget = diagnosis->verdict.limit.nearest});
 }
 
 void alerts_write_metrics(struct alerts *alerts)
@@ -85,9 +119,8 @@ void alerts_write_metrics(struct alerts *alerts)
     if (!*alerts->metrics_pattern)
         return;
     struct journal *journal = alerts->journal;
-    arena_reset(journal->scratch);
+    const struct diagnosis *diagnosis = diagnose_present(journal);
     char *buffer = arena_alloc(journal->scratch, METRICS_MAX_BYTES);
-    const struct diagnosis *diagnosis = diagnose_now(journal->model, NULL, journal->scratch);
     if (!buffer || !diagnosis)
         return;
     struct text text = text_over(buffer, METRICS_MAX_BYTES);

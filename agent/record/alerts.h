@@ -3,19 +3,15 @@
 #pragma once
 
 #include "record/journal.h"
-
-/* Says when a repeated message may be logged again: after a minute, then ever more rarely. */
-struct backoff {
-    uint64_t last_ns, gap_ns;
-};
+#include "record/warnings.h"
 
 struct alerts {
     struct journal *journal;
-    uint32_t warn_percent;
-    char metrics_pattern[PATH_MAX];
+    char metrics_pattern[PATH_MAX], verdict_pattern[PATH_MAX];
     struct held_file metrics_file;
-    struct backoff java_verdicts, other_verdicts, warnings;
-    bool above_warning, metrics_failed, told_of_owner;
+    struct backoff java_verdicts, other_verdicts;
+    struct warnings warnings;
+    bool json, has_verdict, metrics_failed, verdict_file_failed, told_of_owner;
 };
 
 void alerts_init(struct alerts *alerts, struct journal *journal, const struct options *options);
@@ -24,8 +20,9 @@ void alerts_close(struct alerts *alerts);
 
 /* Logs the verdict on the latest failure or on a fatal exit, unless one was logged lately. */
 void alerts_verdict(struct alerts *alerts, bool java_threw);
-/* Whether this much use calls for a warning now. If so, gather evidence and call alerts_warn. */
-bool alerts_warning_due(struct alerts *alerts, uint32_t fullest_percent);
-void alerts_warn(struct alerts *alerts);
+/* Call when warnings_limit_due says so, once the evidence is gathered. */
+void alerts_warn_of_limits(struct alerts *alerts);
+/* Call after each sample. `starts` is any count that changes as threads start. */
+void alerts_watch_for_leak(struct alerts *alerts, uint32_t starts);
 /* Replaces the metrics file, if there is to be one. */
 void alerts_write_metrics(struct alerts *alerts);

@@ -23,11 +23,13 @@ void journal_open(struct journal *journal, const struct options *options, pb_pro
     label.run_id = process->run_id =
         XXH3_64bits_withSeed((const void *)getauxval(AT_RANDOM), 8, journal->start_ns);
     trace_file_init(&journal->file, options, &label);
-    journal->fault = NOT_OPENED;
+    journal->off = !*options->file;
+    journal->fault = journal->off ? 0 : NOT_OPENED;
     journal->unwritten = journal->retry_ns = journal->complained_ns = 0;
     journal->told_of_other_path = false;
 
     model_restart(journal->model);
+    journal->model->fate = FATE_RUNNING;
     pb_event event = event_of(process, 0);
     model_apply(journal->model, &event);
 }
@@ -75,7 +77,7 @@ static void fail(struct journal *journal, int fault)
 static void write_frame(void *context, const void *frame, size_t bytes, size_t events)
 {
     struct journal *journal = context;
-    if (!journal->fault) {
+    if (!journal->fault && !journal->off) {
         int error = frame ? trace_file_write(&journal->file, frame, bytes) : -ENOMEM;
         if (error)
             fail(journal, error);
@@ -185,7 +187,7 @@ void journal_tend(struct journal *journal, bool insist)
 /* Between two events the model and the file agree, so that is when a segment may end. */
 static void rotate_if_full(struct journal *journal)
 {
-    if (journal->fault || !segment_full(journal))
+    if (journal->off || journal->fault || !segment_full(journal))
         return;
     journal_flush(journal);
     journal_tend(journal, true); /* whatever has taken the path must not be rotated away */
@@ -197,7 +199,8 @@ void journal_step(struct journal *journal, const struct step *step)
 {
     rotate_if_full(journal);
     model_step(journal->model, step);
-    encoder_step(&journal->encoder, step);
+    if (!journal->off)
+        encoder_step(&journal->encoder, step);
 }
 
 static pb_event apply(struct journal *journal, const void *body, uint64_t time_us)
@@ -234,10 +237,15 @@ void journal_event(struct journal *journal, const void *body, uint64_t time_us)
 {
     pb_event event = apply(journal, body, time_us);
     encoder_event(&journal->encoder, &event);
-    if (event.body_case == EVENT(FAILURE))
-        trace_file_mark(&journal->file, LABEL_FAILED);
-    if (event.body_case == EVENT(EXIT) && ended_well(event.exit))
-        trace_file_mark(&journal->file, LABEL_ENDED_WELL);
+    struct label label = journal->file.label;
+    if (event.body_case == EVENT(FAILURE)) {
+        label.flags |= LABEL_FAILED;
+        label.failed_unix_s = (uint32_t)((label.start_unix_us + time_us) / 1000000);
+    } else if (event.body_case == EVENT(EXIT)) {
+        label.flags |= ended_well(event.exit) ? LABEL_ENDED_WELL : 0;
+        label.fate = FATE_OTHER_DEATH;
+    }
+    trace_file_relabel(&journal->file, &label);
 }
 
 void journal_note(struct journal *journal, const char *text)

@@ -20,6 +20,7 @@ struct journal {
         defined_bytes; /* about what the definitions since the last sweep add to a checkpoint */
     uint64_t rotate_at_bytes; /* 0 before the first checkpoint */
     int fault;                /* why events are not being written: a negative errno, or 0 */
+    bool off;                 /* file=off: events go only to the model */
 
     /* The rest is the journal's own. */
     uint64_t retry_ns, complained_ns;

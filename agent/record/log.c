@@ -1,11 +1,12 @@
 #include "record/log.h"
 
-#include "core/base/text.h"
+#include "core/explain/log.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +15,7 @@
 #define FULL_PIPE_WAIT_MS 100
 
 static struct stat standard_error; /* zeroed if there is none */
+static atomic_bool uses_json;
 
 /* A JVM that was started without stderr may have given the number to a file of its own by now. One
  * that was inherited cannot be close-on-exec. */
@@ -28,6 +30,11 @@ static bool still_standard_error(void)
     struct stat now;
     return standard_error.st_mode && fstat(STDERR_FILENO, &now) == 0 &&
            now.st_dev == standard_error.st_dev && now.st_ino == standard_error.st_ino;
+}
+
+void log_use_json(bool json)
+{
+    uses_json = json;
 }
 
 void log_lines(const char *lines)
@@ -46,10 +53,8 @@ void log_message(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    char line[sizeof message + 128];
-    struct text text = text_over(line, sizeof line - 1);
-    text_add(&text, "threadtrace: ");
-    text_add_visible(&text, message);
-    memcpy(line + text.length, "\n", 2);
+    char line[sizeof message + 256];
+    struct text text = text_over(line, sizeof line);
+    (uses_json ? log_message_as_json : log_message_as_text)(message, &text);
     log_lines(line);
 }

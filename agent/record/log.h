@@ -3,6 +3,10 @@
  * loaded. Any thread may call. */
 #pragma once
 
+#include <stdbool.h>
+
+/* From now on log_message writes JSON, or text. */
+void log_use_json(bool json);
 /* Whole lines, ready to print. */
 void log_lines(const char *lines);
 /* One line that starts with "threadtrace: ", with control characters made visible. */

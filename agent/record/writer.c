@@ -3,6 +3,7 @@
 #include "core/limits/limits.h"
 #include "record/alerts.h"
 #include "record/census.h"
+#include "record/handover.h"
 #include "record/sample_plan.h"
 #include "record/sweeper.h"
 
@@ -25,7 +26,7 @@ struct writer {
         uint64_t sample_at_live; /* sample at once when this many threads are alive */
         uint32_t census_at_live;
         uint32_t live, starts, fullest_percent; /* at the last sample */
-        bool metrics_stale;
+        bool metrics_stale, knows_earlier_run;
     } schedule;
     struct sample_plan sample_plan;
     struct alerts alerts;
@@ -51,6 +52,7 @@ void writer_open(struct writer *writer, const struct options *options, pb_proces
     journal_open(&writer->journal, options, process);
     intake_restart(&writer->intake);
     alerts_init(&writer->alerts, &writer->journal, options);
+    limits_assume(writer->limits, options->task_limit, false);
     writer->schedule = (struct schedule){.census_at_live = FIRST_CENSUS_THREADS};
     writer->sample_plan = (struct sample_plan){0};
     writer->signals->dropped = writer->signals->unnamed = 0;
@@ -135,8 +137,9 @@ static void sample(struct writer *writer)
     census_names(&writer->intake, saturating_sub(sampled_us, NAMING_US));
     uint32_t percent_before = schedule->fullest_percent;
     plan_next_sample(writer, record_limits(writer, LIMITS_QUICK));
+    handover_leave_sample(journal, writer->limits);
 
-    bool warn = alerts_warning_due(&writer->alerts, schedule->fullest_percent);
+    bool warn = warnings_limit_due(&writer->alerts.warnings, model);
     bool doubled = model->live >= schedule->census_at_live;
     /* Close to a limit, a kill may come at any moment and leave no other evidence. */
     bool closing_in = schedule->fullest_percent > 50 && schedule->fullest_percent > percent_before;
@@ -150,8 +153,9 @@ static void sample(struct writer *writer)
     if (warn) {
         record_limits(writer, LIMITS_FULL);
         journal_flush(journal);
-        alerts_warn(&writer->alerts);
+        alerts_warn_of_limits(&writer->alerts);
     }
+    alerts_watch_for_leak(&writer->alerts, writer->intake.starts);
 }
 
 static void explain_failure(struct writer *writer)
@@ -164,6 +168,7 @@ static void explain_failure(struct writer *writer)
     journal_tend(&writer->journal, true);
     intake_failure(&writer->intake, &failure, limits);
     journal_flush(&writer->journal);
+    handover_leave_failure(&writer->journal, writer->limits);
     alerts_verdict(&writer->alerts, failure.creation.kind == KIND(JAVA));
     writer->schedule.metrics_stale = true;
 }
@@ -262,6 +267,10 @@ bool writer_turn(struct writer *writer)
         return true; /* the trace has had its last word */
     arena_reset(journal->scratch);
     journal_tend(journal, false);
+    if (journal->file.pruned && !journal->file.stream && !writer->schedule.knows_earlier_run) {
+        writer->schedule.knows_earlier_run = true;
+        handover_take(journal, writer->limits);
+    }
     bool drained = intake_drain(&writer->intake);
     journal_flush(journal); /* they have waited their time, and what is due may be slow */
     do_what_is_due(writer);

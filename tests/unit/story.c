@@ -1,5 +1,6 @@
 #include "unit/story.h"
 
+#include "core/explain/log.h"
 #include "core/format/label.h"
 #include "support/values.h"
 #include "unit/tools/sample.h"
@@ -296,7 +297,8 @@ const char *story_verdict(void)
 {
     char buffer[8192];
     struct text text = text_over(buffer, sizeof buffer);
-    diagnosis_log_verdict(story_diagnosis(NULL), &text);
+    log_entry_as_text(&(struct log_entry){.event = LOG_VERDICT, .diagnosis = story_diagnosis(NULL)},
+                      &text);
     return format("%s", buffer);
 }
 

@@ -83,3 +83,32 @@ tests:
           - exp_labels: {severity: critical, pid: "2", host: a}
             exp_annotations: {summary: JVM 2 on a has failed to create a thread 7 times}
       - {alertname: ThreadCreationFailed, eval_time: 26m}
+
+  - name: a failure that no scrape saw alerts from the next run's metrics
+    interval: 1m
+    input_series:
+      - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0+60x30}
+      - {series: 'threadtrace_failures_total{pid="1",host="a"}', values: 0x30}
+      - {series: 'threadtrace_earlier_run_failure_timestamp_seconds{pid="1",host="a",trace="/t/a.0"}', values: 0x30}
+    alert_rule_test:
+      - alertname: ThreadCreationFailed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, pid: "1", host: a, trace: /t/a.0}
+            exp_annotations: {summary: JVM 1 on a has failed to create a thread before its restart; see /t/a.0}
+      - {alertname: ThreadCreationFailed, eval_time: 11m}
+
+  - name: a leak alerts once it has held for two minutes, and other causes do not
+    interval: 1m
+    input_series:
+      - {series: 'threadtrace_tracing{pid="1",host="a"}', values: 1x20}
+      - {series: 'threadtrace_updated_timestamp_seconds{pid="1",host="a"}', values: 0+60x20}
+      - {series: 'threadtrace_cause{pid="1",host="a",cause="unknown",site="A.b(A.java)"}', values: 1x5 stale}
+      - {series: 'threadtrace_cause{pid="1",host="a",cause="leak",site="A.b(A.java)"}', values: _x5 1x10}
+    alert_rule_test:
+      - {alertname: ThreadLeak, eval_time: 6m}
+      - alertname: ThreadLeak
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, pid: "1", host: a, cause: leak, site: A.b(A.java)}
+            exp_annotations: {summary: JVM 1 on a has a leak of threads at A.b(A.java)}

@@ -34,6 +34,11 @@ static int refuse_second_trace(const struct target *target)
 
 static int announce(const struct target *target, const struct settings *settings)
 {
+    if (!*settings->parsed.file) {
+        printf("Watching JVM %d, with no trace. 'threadtrace detach %d' stops.\n", target->pid,
+               target->pid);
+        return EXIT_SUCCESS;
+    }
     char path[PATH_MAX];
     attach_print_trace(target, "Tracing",
                        attach_find_trace(target, path) ? path : settings->parsed.file);

@@ -177,7 +177,7 @@ static void consider_descriptor(void *context, const char *name)
     struct stat status;
     /* The mode of the link tells how the file is open. */
     if (lstat(link, &status) != 0 || !(status.st_mode & S_IWUSR) || stat(link, &status) != 0 ||
-        !S_ISREG(status.st_mode) || status.st_size < (off_t)sizeof(struct label))
+        !S_ISREG(status.st_mode) || status.st_size < (off_t)SHORT_LABEL_BYTES)
         return;
     int fd = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)

@@ -68,5 +68,6 @@ static bool anchor(struct settings *settings, const char *name, const char *path
 bool settings_anchor_paths(struct settings *settings)
 {
     return (!settings->names_file || anchor(settings, "file", settings->parsed.file)) &&
-           anchor(settings, "metrics", settings->parsed.metrics);
+           anchor(settings, "metrics", settings->parsed.metrics) &&
+           anchor(settings, "verdict", settings->parsed.verdict);
 }

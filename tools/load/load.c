@@ -1,6 +1,7 @@
 #include "load/load.h"
 
 #include "cli/message.h"
+#include "load/fate.h"
 
 #include <inttypes.h>
 
@@ -32,6 +33,10 @@ bool trace_load(const struct trace_request *request, struct trace *trace)
         return false;
     }
     complain_of_losses(trace);
+    if (!trace->model->exit)
+        trace->model->fate = trace->until_us == trace->model->now_us
+                                 ? FATE_RUNNING
+                                 : fate_find(request->source.path, trace->model);
     if (trace->runs > 1 && !request->hooks.on_run_end)
         complain("%s: holds %u runs, one after another; this is the last", trace->name,
                  trace->runs);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
-#define FOREIGN_HEAD_BYTES 64
+#define FOREIGN_HEAD_BYTES 128
 
 /* NULL unless the first bytes are those of another known kind of file. */
 const char *foreign_describe(const uint8_t *head, size_t bytes);

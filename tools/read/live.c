@@ -54,7 +54,7 @@ static void describe_process(struct live *live)
     memcpy(program, live->target->name, sizeof program);
     target_mapping(live->target, "/libjvm.so", libjvm);
     pb_process process = PB_INIT(PROCESS);
-    process.start_unix_us = clock_us(CLOCK_REALTIME);
+    process.start_unix_us = clock_us(CLOCK_REALTIME) - live->watch.now_us;
     process.pid = (uint32_t)live->target->pid;
     process.uid = live->target->uid;
     process.cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
@@ -64,6 +64,8 @@ static void describe_process(struct live *live)
     apply(live, &process, 0);
     pb_source source = PB_INIT(SOURCE);
     source.type = SOURCE(PROC);
+    source.snapshots = live->watch.listings;
+    source.has_ages = true;
     apply(live, &source, 0);
 }
 
@@ -114,7 +116,7 @@ static void add_steps(struct live *live, const struct sighting *sighting)
         .time_us = sighting->start_us,
         .tid = sighting->tid,
         .kind = kind,
-        .flags = sighting->start_us ? THREAD_FOUND : THREAD_FOUND | THREAD_OLDER,
+        .flags = THREAD_FOUND,
         .origin = family->origin,
         .name = sighting->name,
     };
@@ -183,7 +185,6 @@ struct model *live_model(const struct target *target, uint64_t interval_us)
     struct model *model = allocated(model_create(MODEL_BYTES));
     struct live live = {target, model, .watch = {.arena = model->arena, .process = target->proc}};
     struct limits_reader *reader = allocated(limits_open(model->arena, "", target->pid));
-    describe_process(&live);
     limits_read(reader, LIMITS_QUICK); /* so that the next reading shows what has risen */
     bool alive = watch_threads(&live.watch, interval_us);
     const pb_limits *limits = limits_read(reader, LIMITS_FULL);
@@ -191,6 +192,8 @@ struct model *live_model(const struct target *target, uint64_t interval_us)
         model_destroy(model);
         return NULL;
     }
+    model->fate = FATE_RUNNING;
+    describe_process(&live);
     add_threads(&live);
     add_stack_use(&live);
     apply(&live, limits, live.watch.now_us);

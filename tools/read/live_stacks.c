@@ -7,7 +7,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+#define PAGE_IS_GUARD (1ULL << 58) /* in /proc/PID/pagemap, from Linux 6.15 */
 
 struct live_stacks {
     struct procfs procfs;
@@ -28,6 +31,35 @@ static void add_range(struct live_stacks *stacks, uint64_t start, uint64_t end)
     stacks->ranges[stacks->count++] = (struct stack_range){start, end - start};
 }
 
+/* The first guard page from `start` on, or `end`. */
+static uint64_t next_guard(const struct live_stacks *stacks, uint64_t start, uint64_t end)
+{
+    const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    while (start < end) {
+        uint64_t entries[512];
+        size_t count = MIN((end - start) / page_bytes, COUNT_OF(entries));
+        size_t bytes = count * sizeof *entries;
+        off_t offset = (off_t)(start / page_bytes * sizeof *entries);
+        if (!count || pread(stacks->pagemap, entries, bytes, offset) != (ssize_t)bytes)
+            break;
+        for (size_t i = 0; i < count; i++, start += page_bytes)
+            if (entries[i] & PAGE_IS_GUARD)
+                return start;
+    }
+    return end;
+}
+
+/* From glibc 2.42 a guard is a page within the mapping, so neighbouring stacks are one mapping. */
+static void add_ranges(struct live_stacks *stacks, uint64_t start, uint64_t end)
+{
+    while (start < end) {
+        uint64_t guard = next_guard(stacks, start, end);
+        if (guard > start)
+            add_range(stacks, start, guard);
+        start = guard + (uint64_t)sysconf(_SC_PAGESIZE);
+    }
+}
+
 /* The JVM's guard pages are part of the size that was asked for; the C library's guard is not.
  * That is one page on glibc and 8 KiB on musl, which is less than the JVM's. */
 static void visit_mapping(void *context, char *line)
@@ -36,12 +68,16 @@ static void visit_mapping(void *context, char *line)
     struct mapping mapping, *guard = &stacks->previous;
     if (!parse_mapping(line, &mapping))
         return;
+    const uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
     if (mappings_are_a_stack(guard, &mapping)) {
         uint64_t guard_bytes = guard->end - guard->start;
-        bool by_libc = guard_bytes == (uint64_t)sysconf(_SC_PAGESIZE) || guard_bytes == 8192;
-        add_range(stacks, by_libc ? mapping.start : guard->start, mapping.end);
+        bool by_libc = guard_bytes == page_bytes || guard_bytes == 8192;
+        add_ranges(stacks, by_libc ? mapping.start : guard->start, mapping.end);
     } else if (!strcmp(mapping.path, "[stack]")) {
         add_range(stacks, mapping.start, mapping.end);
+    } else if (mapping.anonymous && mapping.writable &&
+               next_guard(stacks, mapping.start, mapping.start + page_bytes) == mapping.start) {
+        add_ranges(stacks, mapping.start, mapping.end);
     }
     stacks->previous = mapping;
 }

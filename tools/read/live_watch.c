@@ -2,7 +2,10 @@
 
 #include "cli/message.h"
 #include "core/base/clock.h"
+#include "core/base/saturating.h"
+#include "core/limits/procfs.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -10,58 +13,57 @@
 #define MIN_GAP_US 50000U
 #define MAX_GAP_US 500000U
 
-struct listing {
-    struct watch *watch;
-    struct sighting *first_new;
-    uint64_t new_count;
-};
+/* When the task started, since boot; 0 if it has gone. That is field 22 of its stat, and field 2 is
+ * a name that may hold anything. */
+static uint64_t start_of(const char *process, const char *task)
+{
+    static struct procfs procfs = {.root = ""};
+    const char *at = strrchr(procfs_read(&procfs, process, task), ')');
+    for (int field = 2; at && field < 22; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) * 1000000 / (uint64_t)sysconf(_SC_CLK_TCK) : 0;
+}
 
 static void see(void *context, uint32_t tid)
 {
-    struct listing *listing = context;
-    struct watch *watch = listing->watch;
+    struct watch *watch = context;
     struct arena *arena = watch->arena;
     struct sighting *sighting;
     HASH_FIND(hh, watch->sightings, &tid, sizeof tid, sighting);
     if (!sighting) {
-        struct sighting seen = {.tid = tid};
+        char stat[32];
+        snprintf(stat, sizeof stat, "task/%u/stat", tid);
+        uint64_t start_us = saturating_sub(start_of(watch->process, stat), watch->began_us);
+        struct sighting seen = {.tid = tid, .start_us = MIN(start_us, watch->now_us)};
         if (!task_name(watch->process, tid, seen.name))
             return;
+        seen.named = seen.start_us + MAX_GAP_US < watch->now_us;
         sighting = allocated(arena_alloc(arena, sizeof *sighting));
         *sighting = seen;
         HASH_ADD(hh, watch->sightings, tid, sizeof tid, sighting);
         allocated(sighting->hh.tbl);
-        if (!listing->new_count++)
-            listing->first_new = sighting;
-    } else if (sighting->start_us && !sighting->read_again) {
-        sighting->read_again = task_name(watch->process, tid, sighting->name);
+    } else if (!sighting->named) {
+        sighting->named = task_name(watch->process, tid, sighting->name);
     }
     sighting->seen_us = watch->now_us;
 }
 
-/* New threads are spread over the time since the listing before, or growth would look stepwise. */
-static bool list_threads(struct watch *watch, uint64_t now_us)
+static bool list_threads(struct watch *watch)
 {
-    uint64_t before_us = watch->now_us;
-    watch->now_us = now_us;
-    struct listing listing = {.watch = watch};
-    if (tasks_each(watch->process, see, &listing) < 0)
-        return false;
-    uint64_t place = 0;
-    for (struct sighting *each = listing.first_new; each; each = each->hh.next)
-        each->start_us = before_us + (now_us - before_us) * ++place / listing.new_count;
-    return true;
+    watch->now_us = saturating_sub(clock_us(CLOCK_BOOTTIME), watch->began_us);
+    watch->listings++;
+    return tasks_each(watch->process, see, watch) == 0;
 }
 
 bool watch_threads(struct watch *watch, uint64_t interval_us)
 {
-    if (!list_threads(watch, 0))
+    watch->began_us = start_of(watch->process, "stat");
+    if (!list_threads(watch))
         return false;
     uint64_t gap_us = MIN(MAX(interval_us / LISTINGS, MIN_GAP_US), MAX_GAP_US);
-    uint64_t began_us = clock_us(CLOCK_MONOTONIC);
-    while (watch->now_us < interval_us) {
-        usleep((useconds_t)MIN(gap_us, interval_us - watch->now_us));
-        if (!list_threads(watch, clock_us(CLOCK_MONOTONIC) - began_us))
+    for (uint64_t end_us = watch->now_us + interval_us; watch->now_us < end_us;) {
+        usleep((useconds_t)MIN(gap_us, end_us - watch->now_us));
+        if (!list_threads(watch))
             return false;
     }
     return true;

@@ -7,8 +7,8 @@
 struct sighting {
     uint32_t tid;
     char name[TASK_NAME_BYTES];
-    bool read_again;   /* a thread is born with its parent's name */
-    uint64_t start_us; /* 0 if it was there from the first */
+    bool named;        /* a thread is born with its parent's name, and soon takes its own */
+    uint64_t start_us; /* to the kernel's tick */
     uint64_t seen_us;  /* when it was last listed */
     UT_hash_handle hh;
 };
@@ -17,7 +17,9 @@ struct watch {
     struct arena *arena;
     const char *process;        /* "/proc/PID" */
     struct sighting *sightings; /* in order of start */
-    uint64_t now_us;            /* of the latest listing; the first is at 0 */
+    uint64_t began_us;          /* when the process did, since boot; other times count from it */
+    uint64_t now_us;            /* of the latest listing */
+    uint32_t listings;
 };
 
 /* False if the process ended. */

@@ -99,8 +99,11 @@ static enum finding measure_frame(const uint8_t *at, size_t available, size_t *b
 static const pb_trace *unpack_frame(struct reader *reader, const uint8_t *at, size_t bytes)
 {
     static const pb_trace nothing = PB_INIT(TRACE);
-    if (memcmp(at, ZSTD_MAGIC, MAGIC_BYTES) != 0) /* skippable: its length has no checksum */
-        return bytes == sizeof(struct label) - offsetof(struct label, run_id) + 8 ? &nothing : NULL;
+    if (memcmp(at, ZSTD_MAGIC, MAGIC_BYTES) != 0) { /* skippable: its length has no checksum */
+        size_t label_bytes = bytes + offsetof(struct label, run_id) - 8;
+        return label_bytes == sizeof(struct label) || label_bytes == SHORT_LABEL_BYTES ? &nothing
+                                                                                       : NULL;
+    }
     size_t content_bytes =
         ZSTD_decompressDCtx(reader->zstd, reader->content, sizeof reader->content, at, bytes);
     if (ZSTD_isError(content_bytes))
@@ -205,5 +208,5 @@ int reader_next(struct reader *reader, struct batch *batch, struct text *error)
 const struct label *reader_label(const struct reader *reader)
 {
     const struct label *label = (const struct label *)reader->head;
-    return reader->head_bytes >= sizeof *label && label_version(label) ? label : NULL;
+    return reader->head_bytes >= SHORT_LABEL_BYTES && label_version(label) ? label : NULL;
 }

@@ -125,6 +125,7 @@ json_t *report_verdict_json(const struct diagnosis *diagnosis)
     set(object, "seconds_left",
         diagnosis->verdict.seconds_left < 0 ? json_null()
                                             : json_real(diagnosis->verdict.seconds_left));
+    set(object, "hidden_limit", json_boolean(limit->has_hidden_limit));
     set(object, "safe_xss_bytes", count_or_null(diagnosis->verdict.safe_xss_bytes));
     set(object, "candidates", names_json(limit->candidates));
     set(object, "ruled_out", names_json(limit->ruled_out));
@@ -178,6 +179,7 @@ json_t *report_json(const struct report *report)
     set(object, "peak_live", json_unsigned(model->peak_live));
     set(object, "process", json_message(model->process));
     set(object, "exit", model->exit ? json_message(model->exit) : json_null());
+    set(object, "earlier_run", model->earlier_run ? json_message(model->earlier_run) : json_null());
     set_limits(object, &diagnosis->verdict.limit);
     set(object, "site_count", json_unsigned(diagnosis->sites.count));
     json_t *sites = allocated(json_array());

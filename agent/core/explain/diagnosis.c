@@ -1,5 +1,5 @@
 /* Puts the conclusion into words. */
-#include "core/explain/findings.h"
+#include "core/explain/earlier_run.h"
 #include "core/explain/limit_text.h"
 
 #include <errno.h>
@@ -49,18 +49,24 @@ static void write_headline(struct text_builder *builder)
     struct text *out = &builder->text;
     if (diagnosis->sites.at_failure)
         add_failures(builder);
+    else if (builder->model->source->type == SOURCE(PROC) &&
+             diagnosis->verdict.limit.limits->cgroup_refusals)
+        limit_add_refusals(&diagnosis->verdict.limit, out);
     else if (diagnosis->verdict.limit.id != LIMIT_NONE)
         text_add(out, "No failed thread creation was seen, but a limit was reached.");
     else if (!diagnosis->sites.count)
         text_add(out, "The trace holds no threads, so there is nothing to judge.");
     else if (diagnosis->verdict.culprit)
         text_add(out, "No limit has been reached, but threads are piling up.");
-    else if (diagnosis->verdict.limit.budget_count &&
-             budget_percent(diagnosis->verdict.limit.budgets[0]) >= NEAR_PERCENT)
+    else if (diagnosis->verdict.limit.nearest &&
+             budget_percent(diagnosis->verdict.limit.nearest) >= NEAR_PERCENT)
         text_add(out, "No leak was found and no limit has been reached, but one is near.");
     else if (is_known_by_name_only(diagnosis))
         text_add(out, "No limit has been reached, and no growth was seen; a slow leak would not "
                       "show in so short a time.");
+    else if (earlier_run_trouble(builder->model->earlier_run))
+        text_add(out, "This run shows no leak and has reached no limit, but an earlier one %s.",
+                 earlier_run_trouble(builder->model->earlier_run));
     else
         text_add(out, "Nothing is wrong: %s live thread%s, no leak, and no limit reached.",
                  count_words(diagnosis->sites.live).text, plural(diagnosis->sites.live));
@@ -168,14 +174,14 @@ static bool findings_write(struct diagnosis *diagnosis)
         write_culprit(&builder, cause_text->culprit_heading, diagnosis->verdict.culprit);
     write_thrower(&builder);
     if (diagnosis->verdict.seconds_left > 0)
-        text_add(finding_begin(&builder, "Left"), "about %s until the nearest limit, at this rate",
-                 duration_words(diagnosis->verdict.seconds_left).text);
+        limit_add_forecast(limit, diagnosis->verdict.seconds_left, finding_begin(&builder, "Left"));
     if (diagnosis->verdict.cause != CAUSE_NONE)
         write_fix(&builder, cause_text);
     else if (limits_room_for_threads(limit->limits, limit->stack_bytes) <
              diagnosis->verdict.more_threads)
         write_ahead(&builder);
     write_remarks(&builder);
+    write_earlier_run(&builder);
     finding_begin(&builder, "");
     return !builder.out_of_room;
 }

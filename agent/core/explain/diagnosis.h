@@ -34,7 +34,3 @@ struct diagnosis *diagnose_now(const struct model *model, const char *packages,
 /* As in JSON: "pool-growth", "warm-up" and so on. */
 const char *cause_name(enum cause cause);
 const char *trend_name(enum trend trend);
-
-/* For the JVM's log: whole lines that start with "threadtrace: ", with names made visible. */
-void diagnosis_log_verdict(const struct diagnosis *diagnosis, struct text *out);
-void diagnosis_log_warning(const struct diagnosis *diagnosis, struct text *out);

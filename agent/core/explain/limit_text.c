@@ -16,12 +16,18 @@ static void describe_budget(const struct limit_verdict *verdict, const pb_budget
              budget_words(budget, budget->max).text);
     if (limit->scope == SCOPE_USER)
         text_add(out, ", counting all tasks of uid %u", verdict->model->process->uid);
+    else if (limit->id == LIMIT_OUTSIDE)
+        text_add(out, ", known %s", budget_where(budget));
+    else if (limit->id == BUDGET(PID_MAX) && verdict->limits->own_pid_max)
+        text_add(out, ", set on the JVM's own pid namespace");
     else if (!strcmp(budget->cgroup, "/"))
         text_add(out, ", set on the container's own cgroup");
     else if (*budget->cgroup)
         text_add(out, ", set on %s", budget->cgroup);
     else if (limit->resource == RESOURCE_RESIDENT_MEMORY)
         text_add(out, ", all that the machine has");
+    if (budget->swap_bytes)
+        text_add(out, ", with %s of swap to spare", bytes_words(budget->swap_bytes).text);
     if (budget->withheld)
         text_add(out, ", of which the kernel keeps back %s",
                  budget_words(budget, budget->withheld).text);
@@ -53,8 +59,11 @@ static void summarize_budget(const struct limit_verdict *verdict, struct text *o
                  bytes_words(budget_start_up_bytes(budget, verdict->model->process)).text);
     else if (verdict->death == DEATH_FATAL)
         text_add(out, "; the JVM died of it, with no Java error");
-    else if (verdict->death == DEATH_KILLED)
-        text_add(out, "; at this limit the kernel kills the JVM, with no Java error");
+    else if (verdict->death == DEATH_OOM_COUNTED)
+        text_add(out, " at the last sample; the kernel then counted an OOM kill");
+    else if (verdict->death == DEATH_OOM_FORESEEN)
+        text_add(out, "; the trace stops as new threads take the last of it, and at this limit the "
+                      "kernel kills the JVM, with no Java error");
 }
 
 static void summarize_stack_size(const struct limit_verdict *verdict, struct text *out)
@@ -76,6 +85,8 @@ static void summarize_outside(const struct limit_verdict *verdict, struct text *
 {
     text_add(out, "a task limit that cannot be seen from inside the container refused at %s tasks",
              count_words(verdict->used).text);
+    if (verdict->max)
+        text_add(out, ", where tasklimit is %s", count_words(verdict->max).text);
     if (verdict->limits->cgroups_hidden && verdict->limits->cgroup_refused == REFUSED(JUST_NOW))
         text_add(out, ": pids.max of a cgroup above it, such as the pod's");
     else if (verdict->candidates)
@@ -99,6 +110,47 @@ static void summarize_unknown(const struct limit_verdict *verdict, struct text *
         text_add(out, "%s%s", separator, limit_set_take(&rest)->name);
 }
 
+static void summarize_outer_nproc(const struct limit_verdict *verdict, struct text *out)
+{
+    text_add(out,
+             "%s: refused at %s threads. No cgroup did. In a user namespace, the limit of whoever "
+             "made it also holds, for all of that user's tasks; it cannot be read from inside",
+             limit_row(verdict->id)->title, count_words(verdict->used).text);
+}
+
+static void summarize_none(const struct limit_verdict *verdict, struct text *out)
+{
+    text_add(out, verdict->budget_count ? "none is full; the fullest is " : "none was read");
+    if (verdict->budget_count)
+        describe_budget(verdict, verdict->budgets[0], verdict->budgets[0]->used, out);
+    if (verdict->candidates & limit_bit(BUDGET(MEMORY)))
+        text_add(out, ". If the JVM was killed, it may have been for memory: look for OOMKilled in "
+                      "the container's status, or in `dmesg`");
+}
+
+void limit_add_time_left(const struct limit_verdict *verdict, double seconds, struct text *out)
+{
+    text_add(out, "%sabout %s", verdict->has_hidden_limit ? "at most " : "",
+             duration_words(seconds).text);
+}
+
+void limit_add_forecast(const struct limit_verdict *verdict, double seconds, struct text *out)
+{
+    limit_add_time_left(verdict, seconds, out);
+    text_add(out, " until the nearest limit, at this rate");
+    if (verdict->has_hidden_limit)
+        text_add(out, ". That is an upper bound: a task limit above the container, such as the "
+                      "pod's, cannot be seen. Give it to the agent as tasklimit=N");
+}
+
+void limit_add_refusals(const struct limit_verdict *verdict, struct text *out)
+{
+    uint64_t count = verdict->limits->cgroup_refusals;
+    text_add(out, "The JVM's cgroup has refused a new thread or process %s time%s (pids.events)%s",
+             count_words(count).text, plural(count),
+             verdict->id == LIMIT_NONE ? ", though no limit is full now." : ".");
+}
+
 void limit_add_summary(const struct limit_verdict *verdict, struct text *out)
 {
     if (verdict->budget)
@@ -111,10 +163,10 @@ void limit_add_summary(const struct limit_verdict *verdict, struct text *out)
         summarize_outside(verdict, out);
     else if (verdict->id == LIMIT_UNKNOWN)
         summarize_unknown(verdict, out);
+    else if (verdict->id == BUDGET(RLIMIT_NPROC))
+        summarize_outer_nproc(verdict, out);
     else
-        text_add(out, verdict->budget_count ? "none is full; the fullest is " : "none was read");
-    if (verdict->id == LIMIT_NONE && verdict->budget_count)
-        describe_budget(verdict, verdict->budgets[0], verdict->budgets[0]->used, out);
+        summarize_none(verdict, out);
 }
 
 static void label_processes(const pb_holder *holder, struct text *out)

@@ -1,63 +1,103 @@
-/* The diagnosis in the JVM's own log, which is often all that is left of a container. */
+#include "core/explain/log.h"
 
-#include "core/explain/diagnosis.h"
 #include "core/explain/limit_text.h"
 
-static void log_finding(const struct finding *finding, struct text *out)
-{
-    text_add(out, "threadtrace: %-8s ", finding->heading);
-    text_add_visible(out, finding->text);
-    text_add(out, "\n");
-}
-
-void diagnosis_log_verdict(const struct diagnosis *diagnosis, struct text *out)
-{
-    text_add(out, "threadtrace: %s\n", diagnosis->headline);
-    for (size_t i = 0; i < diagnosis->finding_count; i++)
-        log_finding(&diagnosis->findings[i], out);
-}
+#define SENTENCE_BYTES 2048
 
 static void add_budget(const pb_budget *budget, struct text *out)
 {
-    text_add(out, "%s is %.0f%% used (%s of %s, ", limit_row(budget->type)->name,
+    text_add(out, "%s is %.0f%% used (%s of %s, %s)", limit_row(budget->type)->name,
              budget_percent(budget), budget_words(budget, budget->used).text,
-             budget_words(budget, budget->max).text);
-    text_add_visible(out, budget_where(budget));
-    text_add(out, ")");
+             budget_words(budget, budget->max).text, budget_where(budget));
 }
 
-static const struct site *site_to_name(const struct diagnosis *diagnosis)
+static void add_time_left(const struct verdict *verdict, struct text *out)
 {
-    const struct site *site =
-        diagnosis->verdict.culprit ? diagnosis->verdict.culprit : largest_site(&diagnosis->sites);
-    return site || !diagnosis->sites.count ? site : diagnosis->sites.all[0];
+    if (verdict->seconds_left <= 0)
+        return;
+    text_add(out, "; ");
+    limit_add_time_left(&verdict->limit, verdict->seconds_left, out);
+    text_add(out, " left");
 }
 
-void diagnosis_log_warning(const struct diagnosis *diagnosis, struct text *out)
+static void add_site(const struct diagnosis *diagnosis, const struct site *site, struct text *out)
 {
-    text_add(out, "threadtrace: warning: ");
-    if (diagnosis->verdict.limit.budget_count)
-        add_budget(diagnosis->verdict.limit.budgets[0], out);
+    if (site->unjoined > site->live)
+        text_add(out, "%s unjoined stacks", count_words(site->unjoined).text);
     else
-        text_add(out, "a limit is near");
-    if (diagnosis->verdict.seconds_left > 0)
-        text_add(out, "; about %s left", duration_words(diagnosis->verdict.seconds_left).text);
-    const struct site *site = site_to_name(diagnosis);
-    if (site && verdict_on(&diagnosis->verdict, site)->trend == TREND_STACK_LEAK)
-        text_add(out, "; %s unjoined stacks come from ", count_words(site->unjoined).text);
-    else if (site)
-        text_add(out, "; %s of this JVM's %s threads come from ", count_words(site->live).text,
+        text_add(out, "%s of this JVM's %s threads", count_words(site->live).text,
                  count_words(diagnosis->sites.live).text);
-    if (site)
-        text_add_visible(out, site->label);
-    if (site && verdict_on(&diagnosis->verdict, site)->trend > TREND_GROWING)
-        text_add(out, " (%s)", trend_name(verdict_on(&diagnosis->verdict, site)->trend));
-    char buffer[1024];
-    struct text rival = text_over(buffer, sizeof buffer);
-    limit_add_rival(&diagnosis->verdict.limit, &rival);
-    if (rival.length) {
-        text_add(out, "; but ");
-        text_add_visible(out, buffer);
+    text_add(out, " come from %s", site->label);
+}
+
+static void add_warning(const struct diagnosis *diagnosis, const pb_budget *budget,
+                        struct text *out)
+{
+    const struct verdict *verdict = &diagnosis->verdict;
+    add_budget(budget, out);
+    add_time_left(verdict, out);
+    const struct site *site = verdict->culprit ? verdict->culprit : largest_site(&diagnosis->sites);
+    if (!site && diagnosis->sites.count)
+        site = diagnosis->sites.all[0];
+    if (site) {
+        text_add(out, "; ");
+        add_site(diagnosis, site, out);
     }
+    if (cause_is_growth(verdict->cause))
+        text_add(out, " (%s)", cause_name(verdict->cause));
+    if (budget == verdict->limit.shares.budget && verdict->limit.shares.rival != CAUSE_NONE) {
+        text_add(out, "; but ");
+        limit_add_rival(&verdict->limit, out);
+    }
+}
+
+static void add_leak(const struct diagnosis *diagnosis, struct text *out)
+{
+    const struct verdict *verdict = &diagnosis->verdict;
+    text_add(out, "%s: ", cause_name(verdict->cause));
+    add_site(diagnosis, verdict->culprit, out);
+    double per_minute = verdict_on(verdict, verdict->culprit)->growth_per_minute;
+    if (per_minute > 0)
+        text_add(out, "; it adds %s", rate_words(per_minute).text);
+    add_time_left(verdict, out);
+}
+
+void log_add_sentence(const struct log_entry *entry, struct text *out)
+{
+    if (entry->event == LOG_LEAK)
+        add_leak(entry->diagnosis, out);
+    else
+        add_warning(entry->diagnosis, entry->budget, out);
+}
+
+/* A line that is cut still ends. */
+static void add_line(const char *lead, int lead_width, const char *text, struct text *out)
+{
+    text_add(out, "threadtrace: %-*s", lead_width, lead);
+    text_add_visible(out, text);
     text_add(out, "\n");
+    if (out->cut && out->length)
+        out->data[out->length - 1] = '\n';
+}
+
+void log_message_as_text(const char *message, struct text *out)
+{
+    add_line("", 0, message, out);
+}
+
+void log_entry_as_text(const struct log_entry *entry, struct text *out)
+{
+    const struct diagnosis *diagnosis = entry->diagnosis;
+    if (entry->event == LOG_VERDICT) {
+        add_line("", 0, diagnosis->headline, out);
+        for (size_t i = 0; i < diagnosis->finding_count; i++)
+            add_line(diagnosis->findings[i].heading, 9, diagnosis->findings[i].text, out);
+    } else {
+        char buffer[SENTENCE_BYTES];
+        struct text sentence = text_over(buffer, sizeof buffer);
+        log_add_sentence(entry, &sentence);
+        add_line("warning: ", 0, buffer, out);
+    }
+    if (entry->trace && entry->event != LOG_WARNING)
+        add_line("for more, run: threadtrace report ", 0, entry->trace, out);
 }

@@ -1,5 +1,7 @@
 #include "core/explain/metrics.h"
 
+#include "core/explain/earlier_run.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -102,6 +104,53 @@ static void add_process(struct page *page, const struct model *model)
                model->loss.dropped + model->loss.unwritten);
 }
 
+static void add_earlier_run(struct page *page, const pb_earlier_run *earlier)
+{
+    begin_family(page, "earlier_run_end_timestamp_seconds", "When and how the run before ended.");
+    begin_sample(page);
+    add_label(page, "end", earlier_run_end_name(earlier));
+    add_label(page, "trace", earlier->trace);
+    end_sample(page, earlier->end_unix_s);
+    if (!earlier->failed_unix_s)
+        return;
+    begin_family(page, "earlier_run_failure_timestamp_seconds",
+                 "When the run before last failed to create a thread.");
+    begin_sample(page);
+    add_label(page, "trace", earlier->trace);
+    end_sample(page, earlier->failed_unix_s);
+}
+
+/* The site's label without ":88" or "+0x11a0" before a ")", so that its series outlives an edit. */
+static void lasting_label(const struct site *site, char label[LABEL_BYTES])
+{
+    char buffer[4 * LABEL_BYTES];
+    struct text name = text_over(buffer, sizeof buffer);
+    const char *at = site->label + saturating_sub(strlen(site->label), sizeof buffer - 1);
+    while (*at) {
+        size_t mark = *at == ':' ? 1 : strncmp(at, "+0x", strlen("+0x")) ? 0 : strlen("+0x");
+        size_t digits = mark ? strspn(at + mark, "0123456789abcdef") : 0;
+        if (digits && at[mark + digits] == ')')
+            at += mark + digits;
+        size_t plain = 1 + strcspn(at + 1, ":+");
+        text_add(&name, "%.*s", (int)plain, at);
+        at += plain;
+    }
+    label_of(buffer, label, LABEL_BYTES);
+}
+
+static void add_cause(struct page *page, const struct verdict *verdict)
+{
+    if (verdict->cause == CAUSE_NONE)
+        return;
+    char label[LABEL_BYTES] = "";
+    if (verdict->culprit)
+        lasting_label(verdict->culprit, label);
+    begin_family(page, "cause", "1 while the agent finds this cause, at this site.");
+    begin_sample(page);
+    text_add(page->out, ",cause=\"%s\",site=\"%s\"", cause_name(verdict->cause), label);
+    end_sample(page, 1);
+}
+
 static void count_site(struct row *row, const struct site *site)
 {
     row->live += site->live;
@@ -112,7 +161,7 @@ static void count_site(struct row *row, const struct site *site)
 static struct row *row_of(struct rows *rows, const struct site *site, bool add)
 {
     struct row row = {0};
-    label_of(site->label, row.label, sizeof row.label);
+    lasting_label(site, row.label);
     for (size_t i = 0; i < rows->count; i++)
         if (!strcmp(rows->top[i].label, row.label))
             return &rows->top[i];
@@ -215,6 +264,8 @@ static void add_limits(struct page *page, const struct diagnosis *diagnosis)
         add_single(page, "time_to_limit_seconds",
                    "Time until the nearest limit at the present growth in threads.",
                    (uint64_t)diagnosis->verdict.seconds_left);
+    add_single(page, "hidden_limit", "1 if a task limit that cannot be read may come first.",
+               diagnosis->verdict.limit.has_hidden_limit);
 }
 
 void metrics_format(const struct diagnosis *diagnosis, struct text *out)
@@ -228,6 +279,9 @@ void metrics_format(const struct diagnosis *diagnosis, struct text *out)
              process->run_id);
 
     add_process(&page, diagnosis->model);
+    if (diagnosis->model->earlier_run)
+        add_earlier_run(&page, diagnosis->model->earlier_run);
+    add_cause(&page, &diagnosis->verdict);
     add_sites(&page, diagnosis);
     add_limits(&page, diagnosis);
 }

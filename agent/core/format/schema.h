@@ -40,6 +40,7 @@ typedef Threadtrace__Refused pb_refused;
 typedef Threadtrace__Loss pb_loss;
 typedef Threadtrace__Note pb_note;
 typedef Threadtrace__Exit pb_exit;
+typedef Threadtrace__EarlierRun pb_earlier_run;
 typedef Threadtrace__Checkpoint pb_checkpoint;
 typedef Threadtrace__Thread pb_thread;
 typedef Threadtrace__Source pb_source;
@@ -51,6 +52,7 @@ typedef Threadtrace__VirtualThreads__Group pb_virtual_group;
 #define KIND(NAME) THREADTRACE__KIND__##NAME
 #define STEP(TYPE) THREADTRACE__STEPS__TYPE__##TYPE
 #define EXIT_HOW(HOW) THREADTRACE__EXIT__HOW__##HOW
+#define RUN_END(HOW) THREADTRACE__EARLIER_RUN__END__##HOW
 #define BUDGET(TYPE) THREADTRACE__BUDGET__TYPE__##TYPE
 #define HOLDER(TYPE) THREADTRACE__HOLDER__TYPE__##TYPE
 #define MANAGER(NAME) THREADTRACE__LIMITS__MANAGER__##NAME

@@ -13,6 +13,8 @@ bool budget_in_bytes(const pb_budget *budget)
 
 const char *budget_where(const pb_budget *budget)
 {
+    if (budget->type == BUDGET(OUTSIDE))
+        return budget->learnt ? "from an earlier refusal" : "from tasklimit";
     return *budget->cgroup ? budget->cgroup : limit_row(budget->type)->where;
 }
 
@@ -25,9 +27,15 @@ uint64_t budget_thread_cost(const pb_budget *budget, uint64_t stack_bytes)
     return budget_in_bytes(budget) ? MAX(stack_bytes, 1) : 1;
 }
 
+static uint64_t capacity(const pb_budget *budget)
+{
+    uint64_t own = saturating_sub(budget->max, budget->withheld);
+    return own + MIN(budget->swap_bytes, UINT64_MAX - own);
+}
+
 uint64_t budget_left(const pb_budget *budget)
 {
-    return saturating_sub(saturating_sub(budget->max, budget->withheld), budget->used);
+    return saturating_sub(capacity(budget), budget->used);
 }
 
 uint64_t budget_room(const pb_budget *budget, uint64_t stack_bytes)
@@ -39,7 +47,7 @@ double budget_fullness(const pb_budget *budget)
 {
     if (!budget_left(budget))
         return 1;
-    return (double)budget->used / (double)(budget->max - budget->withheld);
+    return (double)budget->used / (double)capacity(budget);
 }
 
 double budget_percent(const pb_budget *budget)
@@ -68,7 +76,19 @@ uint64_t budget_start_up_bytes(const pb_budget *budget, const pb_process *proces
 bool cgroup_is_a_containers(const char *cgroup)
 {
     return strstr(cgroup, "/docker/") || strstr(cgroup, "/docker-") || strstr(cgroup, "/libpod-") ||
-           strstr(cgroup, "kubepods");
+           strstr(cgroup, "kubepods") || strstr(cgroup, "/ecs/") || strstr(cgroup, "/ecstasks");
+}
+
+const pb_budget *limits_fullest_memory(const pb_limits *limits)
+{
+    const pb_budget *fullest = NULL;
+    for (size_t i = 0; i < limits->n_budget; i++) {
+        const pb_budget *budget = limits->budget[i];
+        if (budget_resource(budget) == RESOURCE_RESIDENT_MEMORY &&
+            (!fullest || budget_fullness(budget) > budget_fullness(fullest)))
+            fullest = budget;
+    }
+    return fullest;
 }
 
 uint32_t limits_fullest_percent(const pb_limits *limits)

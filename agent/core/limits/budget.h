@@ -32,7 +32,7 @@ const char *budget_where(const pb_budget *budget);
 
 /* What one more thread takes from it; never 0. */
 uint64_t budget_thread_cost(const pb_budget *budget, uint64_t stack_bytes);
-/* What can still be had, and how many threads with such a stack that is. */
+/* What can still be had, swap included, and how many threads with such a stack that is. */
 uint64_t budget_left(const pb_budget *budget);
 uint64_t budget_room(const pb_budget *budget, uint64_t stack_bytes);
 /* From 0 to 1, of what can be had. */
@@ -51,3 +51,5 @@ uint64_t limits_room_for_threads(const pb_limits *limits, uint64_t stack_bytes);
 
 /* Whether a container runtime made the cgroup with this path. */
 bool cgroup_is_a_containers(const char *cgroup);
+/* The fullest budget of resident memory, or NULL. */
+const pb_budget *limits_fullest_memory(const pb_limits *limits);

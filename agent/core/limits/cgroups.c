@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The agent reads the limits well within this time of a failure. */
 #define REFUSAL_WINDOW_US 1000000U
@@ -49,6 +50,7 @@ static pb_refused read_refusals(struct limits_reader *reader, const char *folder
     uint64_t count = parse_number(procfs_read(&reader->procfs, folder, file), "max", NO_LIMIT);
     if (count == NO_LIMIT)
         return REFUSED(CANNOT_TELL);
+    reader->limits.cgroup_refusals = MAX(reader->limits.cgroup_refusals, count);
     if (recent_rise(recent, count, reader->now_us, REFUSAL_WINDOW_US))
         return REFUSED(JUST_NOW);
     return count ? REFUSED(EARLIER) : REFUSED(NEVER);
@@ -76,13 +78,32 @@ static void read_pids(struct limits_reader *reader, struct level *level)
 }
 
 static const struct memory_files {
-    const char *max, *used, *reclaimable[3];
+    const char *max, *used, *swap_max, *swap_used, *reclaimable[3];
 } memory_files[] = {
     [1] = {"memory.limit_in_bytes",
            "memory.usage_in_bytes",
+           "memory.memsw.limit_in_bytes",
+           "memory.memsw.usage_in_bytes",
            {"total_inactive_file", "total_active_file"}},
-    [2] = {"memory.max", "memory.current", {"inactive_file", "active_file", "slab_reclaimable"}},
+    [2] = {"memory.max",
+           "memory.current",
+           "memory.swap.max",
+           "memory.swap.current",
+           {"inactive_file", "active_file", "slab_reclaimable"}},
 };
+
+/* v1 limits memory and swap together. */
+static uint64_t swap_left(struct limits_reader *reader, const struct level *level,
+                          uint64_t memory_left)
+{
+    const struct memory_files *files = &memory_files[level->hierarchy->version];
+    uint64_t left =
+        saturating_sub(procfs_number(&reader->procfs, level->folder, files->swap_max, NO_LIMIT),
+                       procfs_number(&reader->procfs, level->folder, files->swap_used, 0));
+    if (level->hierarchy->version == 1)
+        left = saturating_sub(left, memory_left);
+    return MIN(left, reader->free_swap_bytes);
+}
 
 static void read_memory(struct limits_reader *reader, struct level *level)
 {
@@ -92,6 +113,8 @@ static void read_memory(struct limits_reader *reader, struct level *level)
     if (max >= (reader->ram_bytes ? reader->ram_bytes : 1ULL << 62)) /* v1 has no word for none */
         return;
     uint64_t used = procfs_number(procfs, level->folder, files->used, 0);
+    uint64_t swap_bytes =
+        reader->free_swap_bytes ? swap_left(reader, level, saturating_sub(max, used)) : 0;
     const char *stat = procfs_read(procfs, level->folder, "memory.stat");
     if (!*stat)
         return;
@@ -104,6 +127,8 @@ static void read_memory(struct limits_reader *reader, struct level *level)
             saturating_sub(procfs_number(procfs, level->folder, "memory.kmem.usage_in_bytes", 0),
                            reader->status.threads * KERNEL_BYTES_PER_THREAD));
     struct entry *entry = add_limit(reader, level, BUDGET(MEMORY), files->max, used, max);
+    if (entry)
+        entry->is.swap_bytes = swap_bytes;
     reader_note_growth(reader, entry, level->recent);
 }
 
@@ -125,14 +150,33 @@ static void climb(struct limits_reader *reader, struct hierarchy *hierarchy,
     }
 }
 
-static void read_container(struct limits_reader *reader)
+/* The tasks of the outermost cgroup in sight, or else of the process. A `max` of 0 is for the
+ * budget that only tells who holds them. */
+static struct entry *add_container(struct limits_reader *reader, uint64_t max)
 {
-    struct hierarchy *pids = &reader->pids;
-    uint64_t used = procfs_number(&reader->procfs, pids->mount_point, "pids.current", 0);
-    struct entry *entry = reader_add(reader, BUDGET(CGROUP_PIDS), used, 0);
-    if (entry) {
-        set_cgroup(entry, pids->mount_root);
+    struct entry *entry = reader_add(reader, max ? BUDGET(OUTSIDE) : BUDGET(CGROUP_PIDS),
+                                     reader->status.threads, max);
+    if (entry && reader->pids.version && reader->cgroups_hidden) {
+        entry->is.used = procfs_number(&reader->procfs, reader->pids.mount_point, "pids.current",
+                                       entry->is.used);
+        set_cgroup(entry, reader->pids.mount_root);
+    }
+    if (entry && !max)
         reader->limits.container = &entry->is;
+    return entry;
+}
+
+/* The pod's other containers share the limit, so it does not always refuse at the same count. */
+static void add_assumed_limit(struct limits_reader *reader)
+{
+    uint64_t max = reader->assumed.max_tasks;
+    struct entry *entry = add_container(reader, max);
+    if (!entry || !reader->assumed.learnt)
+        return;
+    entry->is.learnt = true;
+    if (!reader->cgroups_hidden || entry->is.used > max + max / 16) {
+        reader->assumed.max_tasks = 0;
+        reader->entry_count--;
     }
 }
 
@@ -146,6 +190,8 @@ void read_cgroup_limits(struct limits_reader *reader)
             read_refusals(reader, folder, "pids.events", &reader->refusals);
     }
     if (reader->pids.version && reader->cgroups_hidden && reader->full)
-        read_container(reader);
+        add_container(reader, 0);
+    if (reader->assumed.max_tasks)
+        add_assumed_limit(reader);
     climb(reader, &reader->memory, read_memory);
 }

@@ -14,17 +14,22 @@ enum {
     OVERCOMMIT_NEVER
 };
 
+static void add_rlimit(struct limits_reader *reader, const char *limits, uint32_t type,
+                       const char *key, uint64_t used)
+{
+    struct entry *entry = reader_add(reader, type, used, parse_number(limits, key, NO_LIMIT));
+    if (entry)
+        entry->is.hard_max = parse_hard_limit(limits, key);
+}
+
 void read_process_limits(struct limits_reader *reader)
 {
     const struct process_status *status = &reader->status;
     const char *limits = procfs_read(&reader->procfs, reader->process, "limits");
     if (!reader->nproc_exempt) /* count_processes adds the user's other tasks */
-        reader_add(reader, BUDGET(RLIMIT_NPROC), status->threads,
-                   parse_number(limits, "Max processes", NO_LIMIT));
-    reader_add(reader, BUDGET(RLIMIT_AS), status->size_bytes,
-               parse_number(limits, "Max address space", NO_LIMIT));
-    reader_add(reader, BUDGET(RLIMIT_DATA), status->data_bytes,
-               parse_number(limits, "Max data size", NO_LIMIT));
+        add_rlimit(reader, limits, BUDGET(RLIMIT_NPROC), "Max processes", status->threads);
+    add_rlimit(reader, limits, BUDGET(RLIMIT_AS), "Max address space", status->size_bytes);
+    add_rlimit(reader, limits, BUDGET(RLIMIT_DATA), "Max data size", status->data_bytes);
 }
 
 static uint64_t unusable_low_pids(struct limits_reader *reader)
@@ -85,10 +90,11 @@ static void read_memory_limits(struct limits_reader *reader)
     uint64_t mode = procfs_number(procfs, "/proc/sys/vm", "overcommit_memory", OVERCOMMIT_GUESS);
     const char *meminfo = procfs_read(procfs, "/proc", "meminfo");
     reader->ram_bytes = parse_number(meminfo, "MemTotal:", 0);
+    reader->free_swap_bytes = parse_number(meminfo, "SwapFree:", 0);
     uint64_t total_bytes = reader->ram_bytes + parse_number(meminfo, "SwapTotal:", 0);
     add_machine_memory(reader, total_bytes,
                        parse_number(meminfo, "MemAvailable:", total_bytes) +
-                           parse_number(meminfo, "SwapFree:", 0));
+                           reader->free_swap_bytes);
     if (mode != OVERCOMMIT_ALWAYS)
         reader->limits.largest_stack_bytes = total_bytes;
     if (mode != OVERCOMMIT_NEVER)

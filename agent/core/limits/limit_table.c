@@ -5,7 +5,7 @@
 /* The task limits come in the order in which the kernel checks them. */
 static const struct limit rows[] = {
     {BUDGET(RLIMIT_NPROC), "rlimit-nproc", "the process", "RLIMIT_NPROC (ulimit -u)",
-     RESOURCE_TASKS, SCOPE_USER, SETTING_RLIMIT, .rlimit = {"-u", "LimitNPROC", "nproc"}},
+     RESOURCE_TASKS, SCOPE_USER, SETTING_RLIMIT, .rlimit = {"LimitNPROC", "nproc"}},
     {BUDGET(THREADS_MAX), "threads-max", "the machine", "kernel.threads-max", RESOURCE_TASKS,
      SCOPE_MACHINE, .setting = SETTING_SYSCTL},
     {BUDGET(PID_MAX), "pid-max", "the machine", "kernel.pid_max", RESOURCE_TASKS, SCOPE_MACHINE,
@@ -15,16 +15,18 @@ static const struct limit rows[] = {
     {BUDGET(MAX_MAP_COUNT), "max-map-count", "the machine", "vm.max_map_count", RESOURCE_MAPPINGS,
      SCOPE_PROCESS, .setting = SETTING_SYSCTL},
     {BUDGET(RLIMIT_AS), "rlimit-as", "the process", "RLIMIT_AS (ulimit -v)", RESOURCE_ADDRESS_SPACE,
-     SCOPE_PROCESS, SETTING_RLIMIT, .rlimit = {"-v", "LimitAS", "as"}},
+     SCOPE_PROCESS, SETTING_RLIMIT, .rlimit = {"LimitAS", "as"}},
     {BUDGET(RLIMIT_DATA), "rlimit-data", "the process", "RLIMIT_DATA (ulimit -d)",
-     RESOURCE_PRIVATE_MEMORY, SCOPE_PROCESS, SETTING_RLIMIT, .rlimit = {"-d", "LimitDATA", "data"}},
+     RESOURCE_PRIVATE_MEMORY, SCOPE_PROCESS, SETTING_RLIMIT, .rlimit = {"LimitDATA", "data"}},
     {BUDGET(OVERCOMMIT), "overcommit", "the machine", "CommitLimit (vm.overcommit_memory=2)",
      RESOURCE_PRIVATE_MEMORY, SCOPE_MACHINE, .setting = SETTING_OVERCOMMIT},
     {BUDGET(MEMORY), "memory", "the machine", "memory", RESOURCE_RESIDENT_MEMORY, SCOPE_CGROUP,
      .setting = SETTING_MEMORY_MAX},
     {LIMIT_STACK_SIZE, "stack-size", .where = "the thread"},
     {LIMIT_SECCOMP, "seccomp", .where = "the process"},
-    {LIMIT_OUTSIDE, "outside-container", .where = "outside the container"},
+    {LIMIT_OUTSIDE, "outside-container", "outside the container",
+     "the task limit outside the container", RESOURCE_TASKS, SCOPE_CGROUP,
+     .setting = SETTING_OUTSIDE},
     {LIMIT_NONE, "none", .where = ""},
     {LIMIT_UNKNOWN, "unknown", .where = ""}, /* last, as limit_row falls back on it */
 };

@@ -6,9 +6,9 @@
 
 /* A limit's id is its Budget.Type in the schema, or one of these, which have no budget. */
 enum {
+    LIMIT_OUTSIDE = BUDGET(OUTSIDE), /* it has one only if its value is known by other means */
     LIMIT_STACK_SIZE = 1000,
     LIMIT_SECCOMP,
-    LIMIT_OUTSIDE,
     LIMIT_UNKNOWN,
     LIMIT_NONE,
 };
@@ -38,6 +38,7 @@ enum setting {
     SETTING_OVERCOMMIT,
     SETTING_PIDS_MAX,
     SETTING_MEMORY_MAX,
+    SETTING_OUTSIDE,
 };
 
 struct limit {
@@ -50,7 +51,7 @@ struct limit {
     enum setting setting;
     uint64_t highest; /* value that the kernel accepts; 0 for any */
     struct {
-        const char *ulimit, *systemd, *name;
+        const char *systemd, *name;
     } rlimit;
 };
 

@@ -28,6 +28,14 @@ struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t p
     return reader;
 }
 
+void limits_assume(struct limits_reader *reader, uint32_t max_tasks, bool learnt)
+{
+    if (learnt && reader->assumed.max_tasks && !reader->assumed.learnt)
+        return;
+    reader->assumed.max_tasks = max_tasks;
+    reader->assumed.learnt = learnt;
+}
+
 static void learn_thread_bytes(struct limits_reader *reader)
 {
     const struct process_status *status = &reader->status;

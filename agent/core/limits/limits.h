@@ -26,3 +26,8 @@ struct limits_reader;
 struct limits_reader *limits_open(struct arena *arena, const char *root, pid_t pid);
 /* Never NULL: what cannot be read is left unset. Good until the next call. */
 const pb_limits *limits_read(struct limits_reader *reader, enum limits_detail detail);
+
+/* Adds a limit on the container's tasks that cannot be read, or with 0 removes it. One that was
+ * `learnt` from a refusal never replaces one that was given, holds only where cgroups are hidden,
+ * and is forgotten once the container has clearly passed it. */
+void limits_assume(struct limits_reader *reader, uint32_t max_tasks, bool learnt);

@@ -96,6 +96,11 @@ static const char *next_field(const char *field)
     return field + strspn(field, " ");
 }
 
+uint64_t parse_hard_limit(const char *text, const char *key)
+{
+    return parse_number(next_field(value_of(text, key)), "", 0);
+}
+
 bool parse_mapping(const char *line, struct mapping *mapping)
 {
     char *rest;

@@ -12,6 +12,9 @@
  * NO_LIMIT, and "kB" is turned into bytes. An empty key takes the first line. */
 uint64_t parse_number(const char *text, const char *key, uint64_t otherwise);
 
+/* The hard limit in a line of /proc/PID/limits, or 0. */
+uint64_t parse_hard_limit(const char *text, const char *key);
+
 /* /proc/PID/status */
 struct process_status {
     char name[TASK_NAME_BYTES];

@@ -44,6 +44,7 @@ static uint64_t amount_held(const struct limits_reader *reader, const pb_budget 
     const struct limit *limit = limit_row(budget->type);
     bool tasks = limit->resource == RESOURCE_TASKS;
     if (limit->scope == SCOPE_PROCESS ||
+        (limit->id == LIMIT_OUTSIDE && !*budget->cgroup && process->pid != reader->pid) ||
         (limit->scope == SCOPE_USER && status->uid != reader->status.uid) ||
         (*budget->cgroup &&
          !is_inside(tasks ? process->pids_cgroup : process->memory_cgroup, budget->cgroup)))

@@ -42,7 +42,7 @@ struct limits_reader {
     bool full;
     uint64_t now_us;
     struct process_status status;
-    uint64_t ram_bytes;
+    uint64_t ram_bytes, free_swap_bytes;
     pb_limits limits;
     struct entry entries[MAX_BUDGETS];
     size_t entry_count;
@@ -56,12 +56,16 @@ struct limits_reader {
     Threadtrace__Limits__Manager manager;
     char unit[256];
     bool in_pid_namespace, hidepid, cgroups_hidden, own_pid_max, kubelet_mounts;
-    bool nproc_exempt;
+    bool user_unit, user_namespace, nproc_exempt;
     bool counts_at_limit; /* pids.events.local exists, and means what it says */
     bool local_events;    /* the mount option that turns that off */
 
     /* Carried from one reading to the next. */
     struct recent refusals, machine_memory;
+    struct {
+        uint32_t max_tasks;
+        bool learnt;
+    } assumed;
     struct {
         struct pace pace;
         uint32_t user_others, visible_others; /* tasks of other processes */

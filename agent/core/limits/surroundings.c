@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HOST_PID_NAMESPACE "pid:[4026531836]"
@@ -92,6 +93,7 @@ static void find_unit(struct limits_reader *reader)
         name += length;
     }
     utf8_repair(reader->unit);
+    reader->user_unit = strstr(reader->pids.path, "/user@") != NULL;
 }
 
 static Threadtrace__Limits__Manager find_manager(struct limits_reader *reader)
@@ -99,11 +101,15 @@ static Threadtrace__Limits__Manager find_manager(struct limits_reader *reader)
     struct procfs *procfs = &reader->procfs;
     if (reader->kubelet_mounts || strstr(reader->pids.path, "kubepods"))
         return MANAGER(KUBERNETES);
+    if (strstr(reader->pids.path, "/ecs/") || strstr(reader->pids.path, "/ecstasks"))
+        return MANAGER(ECS);
     if (*reader->unit)
         return MANAGER(SYSTEMD);
-    if (cgroup_is_a_containers(reader->pids.path) ||
-        procfs_has(procfs, reader->process, "root/.dockerenv") ||
+    if (strstr(reader->pids.path, "/libpod-") ||
         procfs_has(procfs, reader->process, "root/run/.containerenv"))
+        return MANAGER(PODMAN);
+    if (cgroup_is_a_containers(reader->pids.path) ||
+        procfs_has(procfs, reader->process, "root/.dockerenv"))
         return MANAGER(DOCKER);
     return MANAGER(SHELL);
 }
@@ -122,16 +128,30 @@ static void find_pid_namespace(struct limits_reader *reader)
     reader->pid = (uint32_t)parse_number(procfs_read(procfs, reader->process, "status"), "Pid:", 0);
 }
 
+static bool in_host_user_namespace(struct limits_reader *reader, const char *process)
+{
+    const char *map = procfs_read(&reader->procfs, process, "uid_map");
+    return !*map || parse_outer_uid(map, UINT32_MAX - 1) == UINT32_MAX - 1;
+}
+
+/* A uid_map leads only one level up, where 0 may be the root of another namespace. But the kernel's
+ * own files belong to the host's root, and show which uid that has here. */
+static bool is_hosts_root(struct limits_reader *reader)
+{
+    uint32_t uid = reader->status.uid;
+    if (in_host_user_namespace(reader, "/proc/self"))
+        return uid == 0;
+    struct stat file;
+    return parse_outer_uid(procfs_read(&reader->procfs, "/proc/self", "uid_map"), uid) == 0 &&
+           stat(procfs_path(&reader->procfs, "/proc", "version"), &file) == 0 && file.st_uid == uid;
+}
+
 /* The kernel spares the host's root, and these capabilities in the host's user namespace. */
 static bool is_exempt_from_nproc(struct limits_reader *reader)
 {
     const uint64_t exempting = 1ULL << CAP_SYS_RESOURCE | 1ULL << CAP_SYS_ADMIN;
-    const char *map = procfs_read(&reader->procfs, "/proc/self", "uid_map");
-    if ((*map ? parse_outer_uid(map, reader->status.uid) : reader->status.uid) == 0)
-        return true;
-    map = procfs_read(&reader->procfs, reader->process, "uid_map");
-    bool in_host_namespace = !*map || parse_outer_uid(map, UINT32_MAX - 1) == UINT32_MAX - 1;
-    return in_host_namespace && (reader->status.capabilities & exempting);
+    return is_hosts_root(reader) ||
+           (!reader->user_namespace && (reader->status.capabilities & exempting));
 }
 
 void survey_surroundings(struct limits_reader *reader)
@@ -147,6 +167,7 @@ void survey_surroundings(struct limits_reader *reader)
         find_unit(reader);
         reader->manager = find_manager(reader);
         find_pid_namespace(reader);
+        reader->user_namespace = !in_host_user_namespace(reader, reader->process);
         reader->nproc_exempt = is_exempt_from_nproc(reader);
     }
     reader->limits.threads = reader->status.threads;
@@ -154,6 +175,9 @@ void survey_surroundings(struct limits_reader *reader)
     reader->limits.seccomp = reader->status.seccomp;
     reader->limits.manager = reader->manager;
     reader->limits.unit = reader->unit;
+    reader->limits.user_unit = reader->user_unit;
+    reader->limits.user_namespace = reader->user_namespace;
+    reader->limits.own_pid_max = reader->own_pid_max;
     reader->limits.processes_hidden = reader->in_pid_namespace || reader->hidepid;
     reader->limits.cgroups_hidden = reader->cgroups_hidden;
 }

@@ -69,6 +69,7 @@ void model_checkpoint(const struct model *model, void (*emit)(void *context, con
         note.text = (char *)model->notes[i];
         put(&sink, &note, 0);
     }
+    put(&sink, model->earlier_run, 0);
     put(&sink, &model->loss, 0);
     put(&sink, model->exit, 0);
 

@@ -165,6 +165,9 @@ void model_apply(struct model *model, const pb_event *event)
     case EVENT(EXIT):
         model->exit = replace(model, model->exit, event->exit);
         break;
+    case EVENT(EARLIER_RUN):
+        model->earlier_run = replace(model, model->earlier_run, event->earlier_run);
+        break;
     case EVENT(CHECKPOINT):
         apply_checkpoint(model, event->checkpoint);
         break;
@@ -212,6 +215,7 @@ void model_restart(struct model *model)
             history_restore(model, model->origins[id], &(pb_totals)PB_INIT(TOTALS));
     model->limits = replace(model, model->limits, NULL);
     model->exit = replace(model, model->exit, NULL);
+    model->earlier_run = replace(model, model->earlier_run, NULL);
     model->loss = (pb_loss)PB_INIT(LOSS);
     while (model->note_count)
         arena_free(model->arena, (void *)model->notes[--model->note_count]);

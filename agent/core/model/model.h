@@ -7,6 +7,7 @@
 #include "core/base/map.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/format/oom.h"
 #include "core/format/references.h"
 #include "core/format/steps.h"
 
@@ -59,6 +60,8 @@ struct model {
     const pb_limits *limits; /* the latest sample, or NULL */
     uint64_t limits_us;
     const pb_exit *exit; /* NULL if the JVM still runs or was killed */
+    enum fate fate;      /* which of those; set by whoever can look at the machine, not by events */
+    const pb_earlier_run *earlier_run; /* or NULL */
     pb_loss loss;
     const char *notes[MAX_NOTES];
     uint32_t note_count;

@@ -1,6 +1,8 @@
 /* Why threads ran out, or will. docs/report.md defines each. */
 #pragma once
 
+#include <stdbool.h>
+
 enum cause {
     CAUSE_NONE,
     CAUSE_LEAK,
@@ -13,3 +15,9 @@ enum cause {
     CAUSE_MAPPINGS,
     CAUSE_ENVIRONMENT,
 };
+
+/* Whether threads keep coming from the culprit. */
+static inline bool cause_is_growth(enum cause cause)
+{
+    return cause == CAUSE_LEAK || cause == CAUSE_POOL_GROWTH;
+}

@@ -25,19 +25,36 @@ static void add_address_space(struct shares *shares, uint64_t heap_bytes, uint64
     add_holder(shares, HOLDER_RESERVED, NULL, bytes - heap_bytes);
 }
 
-static void add_recorded_holders(struct shares *shares, const pb_process *process)
+/* From glibc 2.42 a stack's guard is no mapping of its own, so /proc shows many stacks as one piece
+ * of anonymous memory. The model knows their sizes. */
+static uint64_t stacks_taken_for_anonymous(const struct limit_verdict *verdict,
+                                           const pb_budget *budget)
+{
+    if (!budget_in_bytes(budget))
+        return 0;
+    uint64_t recognised = budget_held_by(budget, HOLDER(STACKS));
+    uint64_t missed = saturating_sub(verdict->stacks.reserved_bytes, recognised);
+    return missed > recognised / 8 ? MIN(missed, budget_held_by(budget, HOLDER(ANONYMOUS))) : 0;
+}
+
+static void add_recorded_holders(struct shares *shares, const struct limit_verdict *verdict)
 {
     const pb_budget *budget = shares->budget;
-    for (size_t i = 0; i < budget->n_holder; i++) {
-        const pb_holder *holder = budget->holder[i];
-        if (holder->type == HOLDER(ANONYMOUS) && budget_resource(budget) == RESOURCE_ADDRESS_SPACE)
-            add_address_space(shares, process_flag(process, "MaxHeapSize"), holder->amount);
-        else if (holder->type != HOLDER(THIS_PROCESS))
-            add_holder(shares, HOLDER_RECORDED, holder, holder->amount);
-    }
-    shares->threads = budget_held_by(budget, HOLDER(STACKS));
+    uint64_t missed = stacks_taken_for_anonymous(verdict, budget);
+    shares->threads = budget_held_by(budget, HOLDER(STACKS)) + missed;
     shares->zombies = budget_held_by(budget, HOLDER(ZOMBIES));
     shares->others = budget_held_by(budget, HOLDER(PROCESSES));
+    add_holder(shares, HOLDER_STACKS, NULL, missed ? shares->threads : 0);
+    for (size_t i = 0; i < budget->n_holder; i++) {
+        const pb_holder *holder = budget->holder[i];
+        bool anonymous = holder->type == HOLDER(ANONYMOUS);
+        uint64_t amount = saturating_sub(holder->amount, anonymous ? missed : 0);
+        if (anonymous && budget_resource(budget) == RESOURCE_ADDRESS_SPACE)
+            add_address_space(shares, process_flag(verdict->model->process, "MaxHeapSize"), amount);
+        else if (holder->type != HOLDER(THIS_PROCESS) &&
+                 (holder->type != HOLDER(STACKS) || !missed))
+            add_holder(shares, HOLDER_RECORDED, holder, amount);
+    }
 }
 
 static void add_tasks(struct shares *shares, const struct limit_verdict *verdict)
@@ -56,15 +73,12 @@ static void add_tasks(struct shares *shares, const struct limit_verdict *verdict
     }
 }
 
-static void add_memory(struct shares *shares, const struct model *model, const pb_limits *limits)
+static void add_memory(struct shares *shares, const struct limit_verdict *verdict)
 {
-    uint64_t stack_bytes = 0;
-    model_for_each_thread (model, thread)
-        if (!thread->is.ended || thread->is.unjoined)
-            stack_bytes += model_origin(model, thread->is.origin)->totals.resident_each_bytes;
-    stack_bytes = MIN(stack_bytes, limits->resident_bytes);
+    const pb_limits *limits = verdict->limits;
+    shares->threads = limit_thread_memory(verdict);
     uint64_t kernel_bytes = limits->threads * KERNEL_BYTES_PER_THREAD;
-    shares->threads = stack_bytes + kernel_bytes;
+    uint64_t stack_bytes = shares->threads - kernel_bytes;
     add_holder(shares, HOLDER_STACKS, NULL, stack_bytes);
     add_holder(shares, HOLDER_THREADS_IN_KERNEL, NULL, kernel_bytes);
     add_holder(shares, HOLDER_REST_OF_JVM, NULL, limits->resident_bytes - stack_bytes);
@@ -130,7 +144,7 @@ static const pb_budget *budget_to_split(const struct limit_verdict *verdict)
     const pb_budget *container = verdict->limits->container;
     if (verdict->id == LIMIT_OUTSIDE)
         return container && budget_counts_tasks(container) ? container : NULL;
-    return verdict->budget ? verdict->budget : verdict->budgets[0];
+    return verdict->budget ? verdict->budget : verdict->nearest;
 }
 
 void limit_find_holders(struct limit_verdict *verdict)
@@ -143,11 +157,11 @@ void limit_find_holders(struct limit_verdict *verdict)
     if (!shares->budget)
         return;
     shares->used = shares->budget->used;
-    add_recorded_holders(shares, verdict->model->process);
+    add_recorded_holders(shares, verdict);
     if (budget_counts_tasks(shares->budget))
         add_tasks(shares, verdict);
     else if (budget_resource(shares->budget) == RESOURCE_RESIDENT_MEMORY)
-        add_memory(shares, verdict->model, verdict->limits);
+        add_memory(shares, verdict);
     qsort(shares->holders, shares->count, sizeof *shares->holders, larger_first);
     if (shares->count)
         find_rival(shares, verdict);

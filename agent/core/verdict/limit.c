@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define TASK_LIMITS limits_counting(RESOURCE_TASKS)
+/* Those that are read. The value of one outside the container is only assumed. */
+#define TASK_LIMITS (limits_counting(RESOURCE_TASKS) & ~limit_bit(LIMIT_OUTSIDE))
 #define MAPPING_LIMITS                                                                             \
     (limits_counting(RESOURCE_MAPPINGS) | limits_counting(RESOURCE_ADDRESS_SPACE) |                \
      limits_counting(RESOURCE_PRIVATE_MEMORY))
@@ -20,6 +21,9 @@
  * moment, to align it. */
 #define PASSING_THREADS 8U
 #define PASSING_BYTES (128ULL << 20)
+/* With fewer tasks on the machine, the host's pid_max has not refused: it is twice this at least,
+ * unless someone has lowered it. */
+#define FEW_MACHINE_TASKS 16384U
 
 static uint64_t latest_stack_bytes(const struct model *model)
 {
@@ -37,6 +41,24 @@ static uint64_t threads_not_in_limits(const struct limit_verdict *verdict)
     model_for_each_thread (verdict->model, thread)
         live += thread->is.live_at_failure != 0;
     return verdict->model->loss.dropped ? 0 : saturating_sub(live, verdict->limits->threads);
+}
+
+static struct stack_totals total_stacks(const struct limit_verdict *verdict)
+{
+    struct stack_totals totals = {0};
+    model_for_each_thread (verdict->model, thread) {
+        const pb_thread *is = &thread->is;
+        bool held = verdict->failure ? is->live_at_failure || is->unjoined_at_failure
+                                     : !is->ended || is->unjoined;
+        if (!held || is->kind == KIND(PRIMORDIAL)) /* whose stack is mapped only as it grows */
+            continue;
+        totals.reserved_bytes += is->stack_bytes;
+        totals.resident_bytes +=
+            model_origin(verdict->model, is->origin)->totals.resident_each_bytes;
+        if (is->kind == KIND(NATIVE) || is->kind == KIND(ATTACHED))
+            totals.native_bytes += is->stack_bytes;
+    }
+    return totals;
 }
 
 static int fuller_first(const void *left, const void *right)
@@ -60,6 +82,7 @@ static void gather(struct limit_verdict *verdict, bool at_failure)
                                : latest_stack_bytes(model);
     verdict->ended =
         verdict->failure && verdict->limits->threads ? threads_not_in_limits(verdict) : 0;
+    verdict->stacks = total_stacks(verdict);
     model_for_each_thread (model, thread)
         verdict->came_up |= thread->is.kind == KIND(JAVA) || thread->is.java_id;
 
@@ -176,18 +199,31 @@ static bool is_single(limit_set set)
     return set && !(set & (set - 1));
 }
 
-/* No limit in sight is full or near, and a task was refused. */
+static bool is_given(const struct limit_verdict *verdict, const pb_budget *budget)
+{
+    (void)verdict;
+    return !budget->learnt;
+}
+
+/* No limit in sight is full or near, and a task was refused. In a user namespace RLIMIT_NPROC is
+ * also checked at each level above, against the limit that the level's creator had. */
 static void look_outside(struct limit_verdict *verdict)
 {
     const pb_limits *limits = verdict->limits;
     const pb_budget *user =
         tightest(verdict, limit_bit(BUDGET(RLIMIT_NPROC)), unseen_tasks_could_fill, NULL);
-    if (user && !hidden_cgroup_could_refuse(verdict)) {
+    bool cgroup = hidden_cgroup_could_refuse(verdict);
+    if (!cgroup && limits->user_namespace && limits->machine_tasks &&
+        limits->machine_tasks < FEW_MACHINE_TASKS) {
+        verdict->id = BUDGET(RLIMIT_NPROC);
+    } else if (!cgroup && user) {
         blame(verdict, user);
         verdict->unseen = saturating_sub(budget_left(user), verdict->ended);
-    } else if (hidden_cgroup_could_refuse(verdict) || limits->processes_hidden) {
+    } else if (cgroup || limits->processes_hidden ||
+               tightest(verdict, limit_bit(LIMIT_OUTSIDE), was_near, NULL)) {
         verdict->id = LIMIT_OUTSIDE;
-        if (user && limits->cgroup_refused != REFUSED(JUST_NOW))
+        if (cgroup && (user || limits->user_namespace) &&
+            limits->cgroup_refused != REFUSED(JUST_NOW))
             verdict->candidates = limit_bit(BUDGET(CGROUP_PIDS)) | limit_bit(BUDGET(RLIMIT_NPROC));
     }
 }
@@ -300,15 +336,6 @@ static void decide_death(struct limit_verdict *verdict)
         verdict->id = LIMIT_UNKNOWN;
 }
 
-/* A kill leaves no record, so the last sample has to show memory full, or about to be, with the
- * threads that were started after it. */
-static bool was_out_of_memory(const struct limit_verdict *verdict, const pb_budget *budget)
-{
-    uint64_t started = saturating_sub(verdict->model->live, verdict->limits->threads);
-    uint64_t left = saturating_sub(budget_left(budget), started * budget_thread_cost(budget, 0));
-    return left <= budget->max / 5 && saturating_sub(left, 2 * budget->rise) <= budget->max / 25;
-}
-
 /* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show a
  * place or two. */
 static bool is_full_now(const struct limit_verdict *verdict, const pb_budget *budget)
@@ -333,9 +360,9 @@ static void decide_without_failure(struct limit_verdict *verdict)
     if (verdict->id != LIMIT_NONE)
         return;
     const pb_budget *budget = tightest(verdict, TASK_LIMITS | MAPPING_LIMITS, is_full_now, NULL);
-    if (!budget && !exit) {
-        budget = tightest(verdict, MEMORY_LIMITS, was_out_of_memory, NULL);
-        verdict->death = budget ? DEATH_KILLED : DEATH_NONE;
+    if (!exit && (!budget || verdict->model->fate == FATE_OOM_KILLED)) {
+        const pb_budget *memory = limit_find_oom_kill(verdict);
+        budget = memory ? memory : budget;
     }
     if (budget)
         blame(verdict, budget);
@@ -355,11 +382,23 @@ static void rule_out(struct limit_verdict *verdict)
             open |= limit_bit(BUDGET(THREADS_MAX));
         if (verdict->limits->cgroups_hidden)
             open |= limit_bit(BUDGET(CGROUP_PIDS)) | limit_bit(LIMIT_OUTSIDE);
+        if (verdict->limits->user_namespace)
+            open |= limit_bit(BUDGET(RLIMIT_NPROC));
         if (verdict->id == LIMIT_UNKNOWN && verdict->limits->seccomp)
             open |= limit_bit(LIMIT_SECCOMP);
     }
     if (verdict->id != LIMIT_NONE && verdict->limits->threads)
         verdict->ruled_out = ALL_LIMITS & ~open;
+}
+
+static void look_ahead(struct limit_verdict *verdict)
+{
+    verdict->has_hidden_limit = verdict->limits->cgroups_hidden;
+    for (size_t i = verdict->budget_count; i--;) {
+        if (limit_is_a_concern(verdict, verdict->budgets[i]))
+            verdict->nearest = verdict->budgets[i];
+        verdict->has_hidden_limit &= verdict->budgets[i]->type != BUDGET(OUTSIDE);
+    }
 }
 
 /* The use and the maximum as they were at the refusal. */
@@ -377,6 +416,11 @@ static void measure(struct limit_verdict *verdict)
     } else if (verdict->id == LIMIT_OUTSIDE) {
         verdict->used =
             verdict->ended + (limits->container ? limits->container->used : limits->threads);
+        const pb_budget *given = tightest(verdict, limit_bit(LIMIT_OUTSIDE), is_given, NULL);
+        verdict->max = given && given->max >= verdict->used ? given->max : 0;
+    } else if (verdict->id == BUDGET(RLIMIT_NPROC)) {
+        verdict->where = "outside the user namespace";
+        verdict->used = verdict->ended + limits->threads;
     } else if (verdict->id == LIMIT_STACK_SIZE) {
         const pb_failure *failure = verdict->failure;
         verdict->in_bytes = true;
@@ -403,5 +447,6 @@ void limit_judge(const struct model *model, bool at_failure, struct limit_verdic
         decide_without_failure(verdict);
     rule_out(verdict);
     measure(verdict);
+    look_ahead(verdict);
     limit_find_holders(verdict);
 }

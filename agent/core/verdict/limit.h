@@ -13,7 +13,8 @@ enum death {
     DEATH_NONE,
     DEATH_AT_START_UP, /* it could not reserve its memory */
     DEATH_FATAL,
-    DEATH_KILLED, /* or is about to be */
+    DEATH_OOM_COUNTED,  /* the kernel's count of OOM kills rose */
+    DEATH_OOM_FORESEEN, /* the trace stops as its threads were taking the last of the memory */
 };
 
 /* A part of a budget: one that the trace lists, or one that is worked out from the totals. */
@@ -49,6 +50,12 @@ struct shares {
     struct holder largest; /* the rival's largest part; its amount is 0 if it has none */
 };
 
+/* The stacks of the threads in the model. */
+struct stack_totals {
+    uint64_t reserved_bytes, resident_bytes;
+    uint64_t native_bytes; /* the part of `reserved_bytes` that -Xss does not set */
+};
+
 struct limit_verdict {
     /* The evidence. */
     const struct model *model;
@@ -58,7 +65,8 @@ struct limit_verdict {
     size_t budget_count;
     uint64_t stack_bytes; /* of the thread that failed, else of the latest */
     uint64_t ended;       /* threads that were there at the failure, but not in `limits` */
-    bool came_up;         /* the JVM got as far as running Java */
+    struct stack_totals stacks;
+    bool came_up; /* the JVM got as far as running Java */
 
     uint32_t id;             /* of the limit, which may be LIMIT_UNKNOWN or LIMIT_NONE */
     const pb_budget *budget; /* the one that refused, or NULL */
@@ -68,6 +76,8 @@ struct limit_verdict {
     bool in_bytes;
     bool tls_too_large; /* a library's thread-local storage is why the stack was refused */
     limit_set candidates, ruled_out;
+    const pb_budget *nearest; /* the fullest budget, but for memory that is no concern; or NULL */
+    bool has_hidden_limit;    /* a task limit of unknown value may come before all of these */
     enum death death;
     struct shares shares;
     enum cause outside_cause; /* CAUSE_NONE unless the refusal is not this JVM's threads' doing */
@@ -75,5 +85,14 @@ struct limit_verdict {
 
 /* Judges the model's latest failure if `at_failure`, else its latest limits and how it ended. */
 void limit_judge(const struct model *model, bool at_failure, struct limit_verdict *verdict);
-/* The last step of limit_judge: sets `shares` and `outside_cause`. */
+/* The memory that the process's threads hold, in their stacks and in the kernel. */
+uint64_t limit_thread_memory(const struct limit_verdict *verdict);
+/* Whether the use of a budget is worth a warning. A heap is meant to fill most of its container, so
+ * that of memory is only if the threads hold much of it. */
+bool limit_is_a_concern(const struct limit_verdict *verdict, const pb_budget *budget);
+
+/* Steps of limit_judge. The first is for a trace with no Exit: it sets `death` and returns the
+ * memory that ran out, or else may make memory a candidate. The last sets `shares` and
+ * `outside_cause`. */
+const pb_budget *limit_find_oom_kill(struct limit_verdict *verdict);
 void limit_find_holders(struct limit_verdict *verdict);

@@ -289,13 +289,13 @@ int trace_file_write(struct trace_file *file, const void *frame, size_t bytes)
     return error;
 }
 
-void trace_file_mark(struct trace_file *file, uint8_t flag)
+void trace_file_relabel(struct trace_file *file, const struct label *label)
 {
-    if (file->label.flags & flag)
+    if (!memcmp(&file->label, label, sizeof *label))
         return;
-    file->label.flags |= flag;
+    file->label = *label;
     if (file->newest.bytes && !file->stream && hold_newest(file, &(struct stat){0}))
-        (void)!pwrite(file->newest.held.fd, &file->label.flags, 1, offsetof(struct label, flags));
+        label_rewrite(file->newest.held.fd, label);
 }
 
 uint64_t trace_file_segment_bytes(const struct trace_file *file)

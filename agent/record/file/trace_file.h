@@ -52,8 +52,8 @@ enum file_health trace_file_check(struct trace_file *file);
 
 /* Writes all of a frame or, on a file, none of it. */
 int trace_file_write(struct trace_file *file, const void *frame, size_t bytes);
-/* Sets one of the label's flags. */
-void trace_file_mark(struct trace_file *file, uint8_t flag);
+/* `label` is the file's own, with changes to the part that is rewritten in place. */
+void trace_file_relabel(struct trace_file *file, const struct label *label);
 
 /* The size at which the newest segment should give way to another. */
 uint64_t trace_file_segment_bytes(const struct trace_file *file);

@@ -40,6 +40,9 @@ public class Fill {
             case "pools": repeat(value, Fill::leakPool); break;
             case "churn": repeat(value, () -> start(() -> LockSupport.parkNanos(40_000_000))); break;
             case "one-by-one": repeat(value, Fill::startAndAwait); break;
+            case "native": repeat(value, Fill::startNative); break;
+            case "heap": for (int i = Integer.parseInt(value) * 16; i > 0; i--) kept.add(new byte[65536]); break;
+            case "sleep": Thread.sleep(1000 * Long.parseLong(value)); break;
             case "retry": retry(); break;
             case "map": mapUntilSpare(Integer.parseInt(value)); break;
             case "cache": writeMebibytes(Integer.parseInt(value)); break;
@@ -60,6 +63,12 @@ public class Fill {
         Thread thread = new Thread(null, task, "filler-" + started++, stackBytes);
         thread.setDaemon(true);
         thread.start();
+    }
+
+    private static void startNative() {
+        if (!com.vendor.Codec.open()) {
+            throw new OutOfMemoryError();
+        }
     }
 
     private static void startAndAwait() {

@@ -2,6 +2,7 @@
 #include "verdict.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static struct process *untraced(int jdk, args_t prefix, args_t steps)
@@ -98,6 +99,29 @@ Test(inspect, shows_growth_over_its_interval)
     assert_cause(assert_limit(report, "none"), "leak");
     double per_minute = json_real_value(json_at(report, "sites.0.growth_per_minute"));
     cr_assert(per_minute > 0 && per_minute <= 9000, "%s", json_show(report));
+}
+
+Test(inspect, sees_a_leak_that_filled_its_cgroup_before_it_looked)
+{
+    const char *cgroup = own_cgroup(NULL, 70);
+    struct process *jvm = untraced(0, in_cgroup(cgroup), ARGS("pause=20", "pools", "leak", "wait"));
+    json_t *report = inspect(jvm, "0");
+    assert_cause(assert_limit(report, "cgroup-pids"), "leak");
+    cr_assert_str_neq(json_text_at(report, "sites.0.trend"), "steady");
+    long counted =
+        strtol(file_read(format("%s/pids.events", cgroup), NULL) + strlen("max"), NULL, 10);
+    assert_contains(json_text_at(report, "verdict.headline"), format(" %ld times", counted));
+}
+
+Test(inspect, finds_native_stacks_under_a_new_glibc)
+{
+    require_root();
+    args_t prefix =
+        ARGS("env", "MALLOC_ARENA_MAX=4", "prlimit", "--stack=16777216", "--as=3221225472");
+    json_t *report =
+        assert_limit(inspect(untraced(27, prefix, ARGS("native", "wait")), "0"), "rlimit-as");
+    cr_assert_gt(held_by(report, "thread stacks"), 2LL << 30);
+    cr_assert_str_neq(json_text_at(report, "verdict.cause"), "mappings");
 }
 
 Test(inspect, works_for_the_jvms_own_user)

@@ -24,6 +24,28 @@ TestOnEachJdk(memory_limits, a_large_xss_meets_ulimit_v)
     assert_contains(verdict_of(report), "ulimit -v");
 }
 
+static void assert_native_stacks_are_blamed(int jdk)
+{
+    args_t prefix = JOIN(ARGS("prlimit", "--stack=16777216"), under("as", 3072 * MIB));
+    json_t *report =
+        assert_traced_limit(fill_start(jdk, prefix, NULL, ARGS("native")), "rlimit-as");
+    assert_cause(report, "leak");
+    cr_assert_geq(held_by(report, "thread stacks"), json_int_at(report, "sites.0.live") * 16 * MIB);
+    assert_contains(verdict_of(report), "ulimit -S -s");
+    assert_lacks(verdict_of(report), "-Xss");
+}
+
+Test(memory_limits, native_stacks_are_sized_by_ulimit_s)
+{
+    assert_native_stacks_are_blamed(17);
+}
+
+/* JDK 27 runs on a glibc whose guard pages are no mappings of their own. */
+Test(memory_limits, native_stacks_are_recognised_under_a_new_glibc)
+{
+    assert_native_stacks_are_blamed(27);
+}
+
 Test(memory_limits, rlimit_data_is_named)
 {
     struct process *jvm =

@@ -11,9 +11,7 @@ static const char *name_of(const char *cgroup)
 /* Runs the command that the report gives for the test's own cgroup. */
 static void apply_fix(json_t *report)
 {
-    const char *command = strstr(verdict_of(report), "`echo ");
-    cr_assert(command, "%s", verdict_of(report));
-    const char *line = format("%.*s", (int)strcspn(command + 1, "`"), command + 1);
+    const char *line = fix_command(report, "echo");
     assert_contains(line, "/threadtrace-test-");
     run_ok(ARGS("sh", "-c", line));
 }
@@ -24,7 +22,7 @@ TestOnEachJdk(task_limits, rlimit_nproc_is_named)
     json_t *report = assert_traced_limit(jvm, "rlimit-nproc");
     assert_full(report, 60);
     cr_assert_eq(held_by(report, "this JVM"), 60);
-    assert_contains(verdict_of(report), "ulimit -u 128");
+    assert_contains(verdict_of(report), "nproc=128");
     assert_contains(json_show(json_at(report, "verdict.ruled_out")), "cgroup-pids");
 }
 
@@ -92,12 +90,6 @@ Test(task_limits, the_pod_that_refused_is_told_from_its_generous_container)
     assert_full(report, 60);
     cr_assert_str_eq(json_text_at(report, "verdict.where"), name_of(pod));
     assert_contains(verdict_of(report), "4,096");
-}
-
-static args_t in_container(unsigned pod_tasks, unsigned container_tasks)
-{
-    const char *container = own_cgroup(own_cgroup(NULL, pod_tasks), container_tasks);
-    return JOIN(in_cgroup(container), with_ancestors_hidden());
 }
 
 Test(task_limits, a_hidden_pod_is_outside_the_container)
@@ -203,4 +195,31 @@ Test(task_limits, the_users_tasks_in_another_pid_namespace_are_said_to_be_unseen
     json_t *report = assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak")), "rlimit-nproc");
     assert_cause(report, "other-processes");
     cr_assert_eq(held_by(report, "cannot be seen"), 71);
+}
+
+Test(task_limits, the_fix_for_a_soft_limit_works_in_dash_without_root)
+{
+    args_t prefix = JOIN(as_user(own_user()), ARGS("prlimit", "--nproc=50:120"));
+    json_t *report =
+        assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak=60")), "rlimit-nproc");
+    prefix = JOIN(prefix, ARGS("dash", "-ec",
+                               format("%s; exec \"$@\"", fix_command(report, "prlimit")), "dash"));
+    assert_lacks(process_succeed(fill_start(0, prefix, NULL, ARGS("leak=60")))->out, "refused");
+}
+
+/* As rootless Podman's keep-id does: the user is root in one namespace, and itself in the next. */
+Test(task_limits, rlimit_nproc_is_named_in_nested_user_namespaces)
+{
+    args_t prefix = JOIN(as_user_with_nproc(own_user(), 60),
+                         ARGS("unshare", "--map-root-user", "unshare", "--map-user=1000"));
+    assert_full(assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak")), "rlimit-nproc"), 60);
+}
+
+Test(task_limits, rlimit_nproc_of_a_user_namespaces_creator_is_named_though_it_cannot_be_read)
+{
+    args_t prefix = JOIN(in_cgroup(own_cgroup(NULL, 0)), as_user(own_user()),
+                         ARGS("prlimit", "--nproc=60:5000", "unshare", "--map-root-user", "prlimit",
+                              "--nproc=5000"));
+    json_t *report = assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak")), "rlimit-nproc");
+    cr_assert_eq(json_int_at(report, "verdict.used"), 60);
 }

@@ -74,3 +74,16 @@ void start_sleepers(args_t prefix, unsigned count)
         format("for i in $(seq %u); do sleep 600 & done; echo asleep; wait", count);
     process_wait_line(process_start(JOIN(prefix, ARGS("sh", "-c", script))), "asleep");
 }
+
+args_t in_container(unsigned pod_tasks, unsigned container_tasks)
+{
+    const char *container = own_cgroup(own_cgroup(NULL, pod_tasks), container_tasks);
+    return JOIN(in_cgroup(container), with_ancestors_hidden());
+}
+
+const char *fix_command(json_t *report, const char *program)
+{
+    const char *command = strstr(verdict_of(report), format("`%s ", program));
+    cr_assert(command, "no `%s` in %s", program, verdict_of(report));
+    return format("%.*s", (int)strcspn(command + 1, "`"), command + 1);
+}

@@ -47,6 +47,16 @@ Test(options, spaces_commas_and_quotes_left_by_a_shell)
     cr_assert_str_eq(options.packages, "com.shop:org.acme");
 }
 
+Test(options, for_containers)
+{
+    cr_assert_str_empty(parse("file=OFF, log=JSON, tasklimit=1024"));
+    cr_assert(!*options.file && options.json_log && options.task_limit == 1024);
+    cr_assert_str_empty(parse("file=./off,log=text,tasklimit=-1"));
+    cr_assert(*options.file && !options.json_log && !options.task_limit);
+    assert_contains(parse("log=/var/log/a.log"), "text or json");
+    assert_contains(parse("tasklimit=$(POD_PIDS)"), "a number of tasks");
+}
+
 Test(options, a_mistake_is_named)
 {
     assert_contains(parse("fiel=a"), "unknown option 'fiel'");

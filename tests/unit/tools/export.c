@@ -122,7 +122,7 @@ Test(export, a_site_that_churns_has_metrics_among_many_that_hold_more_threads)
     }
     const char *metrics =
         tool_text(ARGS("export", "-f", "prometheus", sample_save(sample, "trace")));
-    assert_contains(metrics, "site=\"Site0.save(Cart.java:1)\"} 50\n");
+    assert_contains(metrics, "site=\"Site0.save(Cart.java)\"} 50\n");
     assert_contains(metrics, "site=\"(other)\"} 71\n");
 }
 

@@ -1,6 +1,8 @@
 /* Which limits apply, and how much of each is used. */
 #include "machine.h"
 
+#include "core/limits/oom_kills.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -75,6 +77,9 @@ Test(limits, rlimit_nproc_spares_only_the_hosts_root_and_its_capabilities)
     cr_assert_not(nproc_applies(0, "0", host));
     cr_assert_not(nproc_applies(1000, "0000000001000000", host));
     cr_assert(nproc_applies(0, "000001ffffffffff", "0 1000 1\n1 100000 65536\n"));
+    machine_write("/proc/version", "its owner is the host's root\n");
+    cr_assert(nproc_applies(getuid() + 1, "0", format("%u 0 1\n", getuid() + 1)));
+    cr_assert_not(nproc_applies(getuid(), "0", format("%u 0 1\n", getuid())));
 }
 
 Test(limits, rlimit_nproc_counts_the_users_other_processes)
@@ -161,6 +166,72 @@ Test(limits, memory_on_v2_leaves_out_cache)
                                           "inactive_file 400000\nactive_file 290000\n"
                                           "slab_reclaimable 9000\n");
     assert_budget(budget_of(read_once(LIMITS_QUICK), BUDGET(MEMORY), 0), 300000, 1000000, "/shop");
+}
+
+Test(limits, swap_that_a_cgroup_may_use_is_room)
+{
+    enter_cgroup("0::/shop\n");
+    machine_write("/proc/meminfo", "MemTotal: 8000000 kB\nSwapTotal: 4000 kB\nSwapFree: 2000 kB\n");
+    machine_write("/cg/shop/memory.max", "1000000\n");
+    machine_write("/cg/shop/memory.current", "970000\n");
+    machine_write("/cg/shop/memory.stat", "anon 970000\n");
+    machine_write("/cg/shop/memory.swap.current", "60000\n");
+    machine_write("/cg/shop/memory.swap.max", "1000000\n");
+    cr_assert_eq(limits_fullest_percent(read_once(LIMITS_QUICK)), 50);
+    machine_write("/cg/shop/memory.swap.max", "max\n");
+    cr_assert_eq(budget_of(read_once(LIMITS_QUICK), BUDGET(MEMORY), 0)->swap_bytes, 2000 << 10);
+    machine_write("/cg/shop/memory.swap.max", "0\n");
+    cr_assert_eq(limits_fullest_percent(read_once(LIMITS_QUICK)), 97);
+}
+
+static struct oom_counts counts_after(unsigned machine_kills, unsigned cgroup_kills)
+{
+    machine_write("/proc/vmstat", format("pgfault 9\noom_kill %u\n", machine_kills));
+    machine_write("/cg/shop/memory.events",
+                  format("oom 9\noom_kill %u\noom_group_kill 0\n", cgroup_kills));
+    struct limits_reader *reader = machine_reader();
+    return oom_counts_read(reader, limits_fullest_memory(limits_read(reader, LIMITS_QUICK)));
+}
+
+static enum fate fate_by(struct oom_counts then, struct oom_counts now, bool prompt)
+{
+    return oom_counts_judge(&then, &now, prompt);
+}
+
+Test(limits, an_oom_kill_is_told_by_the_cgroups_count_or_by_the_machines_at_a_prompt_restart)
+{
+    enter_cgroup("0::/shop\n");
+    machine_write("/proc/sys/kernel/random/boot_id", "one\n");
+    machine_write("/cg/shop/memory.max", "1000000\n");
+    machine_write("/cg/shop/memory.current", "970000\n");
+    machine_write("/cg/shop/memory.stat", "anon 970000\n");
+    struct oom_counts then = counts_after(5, 1);
+    cr_assert_eq(fate_by(then, counts_after(5, 1), true), FATE_OTHER_DEATH);
+    cr_assert_eq(fate_by(then, counts_after(6, 2), false), FATE_OOM_KILLED);
+    cr_assert_eq(fate_by(then, counts_after(6, 1), true), FATE_UNKNOWN);
+
+    then.cgroup_id++; /* the restart has made a new cgroup */
+    cr_assert_eq(fate_by(then, counts_after(6, 0), true), FATE_OOM_KILLED);
+    cr_assert_eq(fate_by(then, counts_after(6, 0), false), FATE_UNKNOWN);
+    machine_write("/proc/sys/kernel/random/boot_id", "two\n");
+    cr_assert_eq(fate_by(then, counts_after(5, 0), true), FATE_UNKNOWN);
+}
+
+Test(limits, a_learnt_limit_is_forgotten_once_passed_and_a_given_one_is_not)
+{
+    machine_write("/cg/cgroup.events", "");
+    machine_set_pids("/cg", "max", 190);
+    struct limits_reader *reader = machine_reader();
+    limits_assume(reader, 200, true);
+    assert_budget(budget_of(limits_read(reader, LIMITS_QUICK), BUDGET(OUTSIDE), 0), 190, 200, "/");
+    machine_set_pids("/cg", "max", 220);
+    cr_assert_null(budget_of(limits_read(reader, LIMITS_QUICK), BUDGET(OUTSIDE), 0));
+    machine_set_pids("/cg", "max", 190);
+    cr_assert_null(budget_of(limits_read(reader, LIMITS_QUICK), BUDGET(OUTSIDE), 0));
+
+    limits_assume(reader, 100, false);
+    limits_assume(reader, 200, true);
+    assert_budget(budget_of(limits_read(reader, LIMITS_QUICK), BUDGET(OUTSIDE), 0), 190, 100, "/");
 }
 
 Test(limits, memory_on_v1_leaves_out_cache_and_its_number_for_no_limit)

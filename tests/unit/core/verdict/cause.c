@@ -1,4 +1,5 @@
 /* Trends and causes, at a limit and with room to spare. */
+#include "core/explain/log.h"
 #include "support/harness.h"
 #include "unit/story.h"
 
@@ -412,7 +413,9 @@ Test(log, a_warning_names_the_limit_and_the_top_site)
     story_limit(100);
     char buffer[1024];
     struct text text = text_over(buffer, sizeof buffer);
-    diagnosis_log_warning(story_diagnosis(NULL), &text);
+    const struct diagnosis *diagnosis = story_diagnosis(NULL);
+    log_entry_as_text(
+        &(struct log_entry){LOG_WARNING, diagnosis, diagnosis->verdict.limit.nearest, NULL}, &text);
     assert_contains(buffer, "cgroup-pids is 80% used");
     assert_contains(buffer, "about 20 minutes left");
     assert_contains(buffer, "Reports.java:88");

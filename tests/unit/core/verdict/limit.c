@@ -192,26 +192,77 @@ Test(limit, a_fatal_exit_is_blamed_on_mappings_only_when_they_are_gone)
     assert_verdict(judge_sample(), "max-map-count", "");
 }
 
-Test(limit, a_trace_that_just_stops_ends_at_memory_only_if_that_was_running_out)
+/* 50 threads that hold a quarter of 1000 MiB. */
+static pb_budget *memory_of_deep_stacks(uint64_t used)
 {
-    pb_budget *memory = add(BUDGET(MEMORY), 900 * MIB, 1000 * MIB, "/shop");
+    start_threads(50);
+    pb_stack_use use = PB_INIT(STACK_USE);
+    use.resident_each_bytes = 5 * MIB;
+    apply(&use);
+    limits.resident_bytes = used;
+    return add(BUDGET(MEMORY), used, 1000 * MIB, "/shop");
+}
+
+Test(limit, a_trace_that_just_stops_ends_at_memory_only_if_threads_were_taking_the_last_of_it)
+{
+    pb_budget *memory = memory_of_deep_stacks(900 * MIB);
     assert_verdict(judge_sample(), "none", "");
     memory->rise = 80 * MIB;
     assert_verdict(judge_sample(), "memory", "");
-    memory->rise = 0;
-    memory->used = 990 * MIB;
-    assert_verdict(judge_sample(), "memory", "");
+    memory->swap_bytes = 1000 * MIB;
+    assert_verdict(judge_sample(), "none", "");
+    memory->swap_bytes = memory->rise = 0;
+    memory->used = 970 * MIB;
+    assert_verdict(judge_sample(), "none", "memory");
     apply(&(pb_exit)PB_INIT(EXIT));
     assert_verdict(judge_sample(), "none", "");
 }
 
+Test(limit, a_heap_that_fills_its_container_is_blamed_only_on_the_kernels_word)
+{
+    limits.resident_bytes = 970 * MIB;
+    add(BUDGET(MEMORY), 970 * MIB, 1000 * MIB, "/shop")->rise = 20 * MIB;
+    assert_verdict(judge_sample(), "none", "memory");
+    model->fate = FATE_RUNNING;
+    cr_assert_null(assert_verdict(judge_sample(), "none", "").nearest);
+    model->fate = FATE_OTHER_DEATH;
+    assert_verdict(judge_sample(), "none", "");
+    model->fate = FATE_OOM_KILLED;
+    cr_assert_eq(assert_verdict(judge_sample(), "memory", "").outside_cause, CAUSE_MAPPINGS);
+}
+
 Test(limit, threads_started_after_the_last_sample_count_toward_memory)
 {
-    add(BUDGET(MEMORY), 600 * MIB, 1000 * MIB, "/shop")->thread_bytes = 2 * MIB;
+    memory_of_deep_stacks(600 * MIB)->thread_bytes = 2 * MIB;
     start_threads(100);
     assert_verdict(judge_sample(), "none", "");
     start_threads(245);
     assert_verdict(judge_sample(), "memory", "");
+}
+
+Test(limit, a_user_namespace_never_rules_out_the_nproc_of_its_creator)
+{
+    limits.cgroups_hidden = limits.processes_hidden = limits.user_namespace = true;
+    limits.manager = MANAGER(PODMAN);
+    add(BUDGET(RLIMIT_NPROC), 50, 30000, "");
+    assert_verdict(judge_failure(EAGAIN, EAGAIN), "outside-container", "rlimit-nproc cgroup-pids");
+    limits.cgroup_refused = REFUSED(NEVER);
+    struct limit_verdict verdict =
+        assert_verdict(judge_failure(EAGAIN, EAGAIN), "rlimit-nproc", "");
+    assert_contains(fix_of(verdict, 0), "podman system migrate");
+}
+
+Test(limit, a_given_limit_is_the_maximum_only_if_the_refusal_bears_it_out)
+{
+    limits.cgroups_hidden = true;
+    cr_assert(judge_sample().has_hidden_limit);
+    pb_budget *given = add(BUDGET(OUTSIDE), 50, 50, "/");
+    cr_assert_not(assert_verdict(judge_sample(), "none", "").has_hidden_limit);
+    cr_assert_eq(assert_verdict(judge_failure(EAGAIN, EAGAIN), "outside-container", "").max, 50);
+    given->max = 20;
+    cr_assert_eq(assert_verdict(judge_failure(EAGAIN, EAGAIN), "outside-container", "").max, 0);
+    add(BUDGET(CGROUP_PIDS), 50, 50, "/");
+    assert_verdict(judge_failure(EAGAIN, EAGAIN), "cgroup-pids", "");
 }
 
 static const char *fix_for(uint32_t manager, uint32_t type, uint64_t max, const char *cgroup)
@@ -227,30 +278,73 @@ static const char *fix_for(uint32_t manager, uint32_t type, uint64_t max, const 
 Test(limit, the_fix_is_in_the_terms_of_whatever_set_the_limit)
 {
     const uint32_t pids = BUDGET(CGROUP_PIDS), nproc = BUDGET(RLIMIT_NPROC);
-    assert_contains(fix_for(MANAGER(SHELL), nproc, 512, ""), "ulimit -u 1024");
+    assert_contains(fix_for(MANAGER(SHELL), nproc, 512, ""), "`prlimit --pid $$ --nproc=1024:`");
     assert_contains(fix_for(MANAGER(SYSTEMD), nproc, 512, ""), "LimitNPROC=1024");
     assert_contains(fix_for(MANAGER(DOCKER), nproc, 512, ""), "--ulimit nproc=1024");
     assert_contains(fix_for(MANAGER(DOCKER), pids, 512, "/"), "--pids-limit 1024");
     assert_contains(fix_for(MANAGER(DOCKER), pids, 512, "/system.slice/docker-ab12.scope"),
                     "--pids-limit 1024");
-    assert_contains(fix_for(MANAGER(KUBERNETES), pids, 512, "/"), "podPidsLimit: 1024");
+    assert_contains(fix_for(MANAGER(PODMAN), pids, 512, "/"), "`podman run` `--pids-limit 1024`");
+    assert_contains(fix_for(MANAGER(ECS), pids, 512, "/ecs/7f3"), "ECS_TASK_PIDS_LIMIT=1024");
     assert_contains(fix_for(MANAGER(SHELL), pids, 512, "/user.slice/user-1000.slice"),
                     "systemctl set-property user-1000.slice TasksMax=1024");
+    assert_contains(fix_for(MANAGER(SYSTEMD), pids, 512, "/system.slice/shop.service"),
+                    "DefaultTasksMax");
     assert_contains(fix_for(MANAGER(SYSTEMD), pids, 512, "/user@1000.service/shop.service"),
                     "systemctl --user set-property shop.service");
-    assert_contains(fix_for(MANAGER(SHELL), BUDGET(RLIMIT_AS), 4096 * MIB, ""),
-                    "ulimit -v 6291456");
+    assert_contains(fix_for(MANAGER(SHELL), BUDGET(RLIMIT_AS), 4096 * MIB, ""), "--as=6442450944:");
     assert_contains(fix_for(MANAGER(KUBERNETES), BUDGET(MAX_MAP_COUNT), 65530, ""),
                     "vm.max_map_count=131072` on the node");
+    model->fate = FATE_OOM_KILLED;
     assert_contains(fix_for(MANAGER(KUBERNETES), BUDGET(MEMORY), 1024 * MIB, "/"),
                     "resources.limits.memory: 1536Mi");
+    limits.user_unit = true;
+    assert_contains(fix_for(MANAGER(SYSTEMD), nproc, 512, ""), "systemctl --user edit");
+}
+
+Test(limit, pod_pids_limit_is_advised_only_for_a_pods_cgroup)
+{
+    const uint32_t pids = BUDGET(CGROUP_PIDS), kubernetes = MANAGER(KUBERNETES);
+    assert_contains(fix_for(kubernetes, pids, 512, "/kubepods/burstable/pod7f3"),
+                    "podPidsLimit: 1024");
+    assert_contains(fix_for(kubernetes, pids, 512, "/kubepods.slice/kubepods-pod7f3.slice"),
+                    "podPidsLimit: 1024");
+    for (args_t own = ARGS("/", "/kubepods/pod7f3/ab12", "/kubepods-pod7f3.slice/crio-ab12.scope");
+         *own; own++) {
+        assert_contains(fix_for(kubernetes, pids, 512, *own), "pids_limit = 1024");
+        assert_lacks(fix_for(kubernetes, pids, 512, *own), "podPidsLimit");
+    }
+}
+
+Test(limit, an_rlimits_fix_respects_its_hard_limit_and_never_lowers_it)
+{
+    pb_budget *nproc = add(BUDGET(RLIMIT_NPROC), 512, 512, "");
+    nproc->hard_max = 512;
+    assert_contains(fix_of(judge_sample(), 0), "`sudo prlimit --pid $$ --nproc=1024`");
+    nproc->hard_max = 1000;
+    assert_contains(fix_of(judge_sample(), 0), "`prlimit --pid $$ --nproc=1000:`");
+    nproc->hard_max = 5000;
+    limits.manager = MANAGER(DOCKER);
+    assert_contains(fix_of(judge_sample(), 0), "`--ulimit nproc=1024:5000`");
+    nproc->hard_max = UINT64_MAX;
+    limits.manager = MANAGER(SYSTEMD);
+    assert_contains(fix_of(judge_sample(), 0), "`LimitNPROC=1024:infinity`");
+}
+
+Test(limit, pid_max_is_raised_where_it_is_set_and_only_if_it_can_be)
+{
+    assert_lacks(fix_for(MANAGER(DOCKER), BUDGET(PID_MAX), 4194304, ""), "sysctl");
+    assert_contains(fix_for(MANAGER(DOCKER), BUDGET(PID_MAX), 512, ""), "=1024` on the host");
+    limits.own_pid_max = true;
+    assert_contains(fix_for(MANAGER(DOCKER), BUDGET(PID_MAX), 512, ""),
+                    "=1024` as root inside the JVM's pid namespace");
 }
 
 Test(limit, the_fix_makes_room_for_the_threads_to_come)
 {
     add(BUDGET(RLIMIT_NPROC), 100, 100, "");
     judge_failure(EAGAIN, EAGAIN);
-    assert_contains(fix_of(judge(), 1000), "ulimit -u 1536");
+    assert_contains(fix_of(judge(), 1000), "--nproc=1536");
 }
 
 Test(limit, absurd_values_and_later_types_are_survived)
