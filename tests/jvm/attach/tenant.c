@@ -63,11 +63,22 @@ void assert_undisturbed(struct process *jvm)
     assert_lacks(process_succeed(jvm)->out, "thread dump");
 }
 
+static size_t threads_started_at(const char *trace, const char *line)
+{
+    size_t count = 0;
+    size_t index;
+    json_t *thread;
+    json_t *threads = tool_json_lines(ARGS("threads", "--json", trace));
+    json_array_foreach(threads, index, thread) count +=
+        strstr(json_show(json_at(thread, "frames")), line) != NULL;
+    return count;
+}
+
 void assert_leak_is_traced(struct process *jvm, const char *trace, int threads)
 {
     const char *line =
         format("Tenant.leak(Tenant.java:%ld)", tenant_ask(jvm, format("leak %d", threads)));
-    wait_until(count_of(tool_text(ARGS("threads", "--json", trace)), line) == (size_t)threads);
+    wait_until(threads_started_at(trace, line) == (size_t)threads);
 }
 
 long status_kib(const struct process *jvm, const char *key)
