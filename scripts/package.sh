@@ -1,8 +1,8 @@
 #!/bin/bash
 # Usage: scripts/package.sh [ARCHITECTURE...]
 #
-# Writes a tarball and a .deb to dist/ for x86_64 and aarch64, or for those named. Their binaries
-# need only glibc 2.17. It runs on x86-64 Debian and needs micromamba.
+# Writes a tarball and a .deb to dist/ for x86_64 and aarch64, or for those named. The agent
+# needs only glibc 2.17 or musl, and the tool needs nothing. It runs on x86-64 Debian and needs micromamba.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
@@ -12,22 +12,31 @@
 
 declare -A debian_name=([x86_64]=amd64 [aarch64]=arm64)
 
+# install_part ARCHITECTURE agent|tool FOLDER CMAKE_OPTION: each is built with its own C library.
+install_part() {
+    local folder=$build_folder/package/$1-$2
+    install_libraries "$1" "$2"
+    say "Building the $2 for $1"
+    configure "$folder" --toolchain "$root/scripts/package/toolchain.cmake" -DPART="$2" "$4" \
+        -DTHREADTRACE_WERROR=ON -DCMAKE_SYSTEM_PROCESSOR="$1" \
+        -DCMAKE_C_COMPILER="$(compiler_prefix "$1")gcc" -DLIBRARIES="$(libraries_folder "$1" "$2")"
+    build "$folder"
+    quietly cmake --install "$folder" --prefix "$3"
+}
+
 # install_tree ARCHITECTURE FOLDER: what both kinds of package hold.
 install_tree() {
-    local folder=$work/build-$1 libraries=$cache/libraries-$1 compiler
-    compiler=$(compiler_prefix "$1")
-    configure "$folder" --toolchain "$root/scripts/package/toolchain.cmake" -DTHREADTRACE_WERROR=ON \
-        -DCMAKE_SYSTEM_PROCESSOR="$1" -DCMAKE_C_COMPILER="${compiler}gcc" -DLIBRARIES="$libraries"
-    build "$folder"
-    quietly cmake --install "$folder" --prefix "$2"
+    install_part "$1" agent "$2" -DTHREADTRACE_TOOL=OFF
+    install_part "$1" tool "$2" -DTHREADTRACE_AGENT=OFF
     # Function names stay, for the JVM's crash reports.
-    "${compiler}strip" --strip-debug "$2/lib/libthreadtrace.so" "$2/bin/threadtrace"
-    install -D "$libraries/bin/jattach" "$2/libexec/threadtrace/jattach"
+    "$(compiler_prefix "$1")strip" --strip-debug "$2/lib/libthreadtrace.so" "$2/bin/threadtrace"
+    install -D "$(libraries_folder "$1" tool)/bin/jattach" "$2/libexec/threadtrace/jattach"
     # This compiler writes its own folder into whatever it links.
     patchelf --remove-rpath "$2"/{lib/libthreadtrace.so,bin/threadtrace,libexec/threadtrace/jattach}
     mkdir -p "$2/share/man/man1"
     manual_page | gzip -9n >"$2/share/man/man1/threadtrace.1.gz"
-    third_party_notices "$libraries" >"$2/share/doc/threadtrace/THIRD-PARTY-NOTICES"
+    third_party_notices "$(libraries_folder "$1" agent)" "$(libraries_folder "$1" tool)" \
+        >"$2/share/doc/threadtrace/THIRD-PARTY-NOTICES"
 }
 
 # make_deb ARCHITECTURE TREE
@@ -35,6 +44,8 @@ make_deb() {
     local architecture=${debian_name[$1]} folder=$work/deb-$1
     mkdir -p "$folder/DEBIAN"
     cp -a "$2" "$folder/usr"
+    mv "$folder"/usr/share/doc/threadtrace/{THIRD-PARTY-NOTICES,copyright}
+    ln -s copyright "$folder/usr/share/doc/threadtrace/THIRD-PARTY-NOTICES"
     sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@KIB@/$(du -sk "$2" | cut -f 1)/" \
         "$root/scripts/package/control" >"$folder/DEBIAN/control"
     quietly dpkg-deb --root-owner-group --build "$folder" \
@@ -44,10 +55,8 @@ make_deb() {
 package() {
     local name=threadtrace-$version-linux-$1
     install_compiler "$1"
-    install_libraries "$1"
-    say "Building $name"
     install_tree "$1" "$work/$name"
-    check_tree "$work/$name"
+    check_tree "$work/$name" "$(libraries_folder "$1" tool)/lib/libc.a"
     tar --create --gzip --sort=name --owner=0 --group=0 --file "$root/dist/$name.tar.gz" \
         --directory "$work" "$name"
     make_deb "$1" "$work/$name"

@@ -22,18 +22,22 @@ notice() {
 
 notices_of_parts() {
     local file folder
-    for file in "$1"/notices/*; do
-        notice "${file##*/}" "$file"
+    local -A seen=()
+    for folder; do
+        for file in "$folder"/notices/*; do
+            [[ -v seen[${file##*/}] ]] || notice "${file##*/}" "$file"
+            seen[${file##*/}]=1
+        done
     done
     for folder in /usr/share/doc/{uthash-dev,libxxhash-dev,node-d3*}; do
         notice "${folder##*/}" "$folder/copyright"
     done
 }
 
-# third_party_notices LIBRARIES_FOLDER
+# third_party_notices LIBRARIES_FOLDER...
 third_party_notices() {
     local parts licence
-    parts=$(notices_of_parts "$1")
+    parts=$(notices_of_parts "$@")
     echo "threadtrace's binaries contain parts of the works below, and parts of GCC's runtime"
     echo "libraries, whose licence exception allows that without conditions."
     echo "$parts"

@@ -1,9 +1,23 @@
 # Builds what the packaged binaries link or bundle, from Debian's source packages, as
-# position-independent static code for glibc 2.17. Needs lib/common.sh, debian.sh and conda.sh.
+# position-independent static code. Needs lib/common.sh, debian.sh and conda.sh.
 # shellcheck shell=bash disable=SC2154
 
 # Each has a function build_NAME that runs in its source folder and installs into $prefix.
-source_packages=(libunwind protobuf-c libzstd jansson jattach)
+# The agent shares the JVM's C library, so it is built for the oldest glibc and uses only what musl
+# has too. The tool carries its own, musl, and so runs on any system.
+declare -A source_packages=(
+    [agent]="libunwind protobuf-c libzstd"
+    [tool]="musl protobuf-c libzstd jansson yajl zlib jattach"
+)
+
+# Makes $prefix a root folder for the compiler, with the kernel's headers from its own.
+build_musl() {
+    CFLAGS="-O2 -fPIC" LDFLAGS='' ./configure --target="$host" --prefix="$prefix" --disable-shared \
+        --disable-wrapper
+    make install
+    cp -r "$("$CC" -print-sysroot)"/usr/include/{linux,asm,asm-generic} "$prefix/include"
+    ln -sfn . "$prefix/usr"
+}
 
 build_libunwind() {
     autoreconf --install --force
@@ -33,19 +47,25 @@ build_jansson() {
     make install
 }
 
+# Only its parser.
+build_yajl() {
+    install -D -m 644 -t "$prefix/include/yajl" src/api/yajl_{common,parse}.h
+    # shellcheck disable=SC2086 # the flags are several words
+    $CC $CFLAGS -DNDEBUG -I "$prefix/include" -c src/yajl{,_alloc,_buf,_encode,_lex,_parser}.c
+    mkdir -p "$prefix/lib"
+    "$AR" rcs "$prefix/lib/libyajl_s.a" yajl*.o
+}
+
 build_jattach() {
     mkdir -p "$prefix/bin"
-    "$CC" -O2 -s -DJATTACH_VERSION="\"$(dpkg-parsechangelog -S Version)\"" \
+    "$CC" --sysroot="$prefix" -static-pie -O2 -s \
+        -DJATTACH_VERSION="\"$(dpkg-parsechangelog -S Version)\"" \
         -o "$prefix/bin/jattach" src/posix/*.c
 }
 
-# conda-forge's build of zlib is already static and for glibc 2.17.
-copy_zlib() {
-    local zlib=$prefix/work/zlib
-    conda_install "$zlib" --platform "$(conda_platform "$1")" --no-deps zlib
-    cp "$zlib"/lib/libz.a "$prefix/lib"
-    cp "$zlib"/include/{zlib,zconf}.h "$prefix/include"
-    sed '/\*\//q' "$zlib/include/zlib.h" >"$prefix/notices/zlib"
+build_zlib() {
+    ./configure --static --prefix="$prefix"
+    make install
 }
 
 # Runs in a shell of its own, so that `set -e` holds although its caller tests the status.
@@ -57,23 +77,33 @@ build_source_package() {
     install -D -m 644 debian/copyright "$prefix/notices/$name $(dpkg-parsechangelog -S Version)"
 }
 
-# install_libraries ARCHITECTURE: into $cache/libraries-ARCHITECTURE, again when this file changes.
+# libraries_folder ARCHITECTURE agent|tool
+libraries_folder() {
+    echo "$cache/libraries-$1-$2"
+}
+
+# install_libraries ARCHITECTURE agent|tool: those that are missing, or whose function has changed.
 install_libraries() (
-    export host=$1-conda-linux-gnu prefix=$cache/libraries-$1
-    ! cmp -s "${BASH_SOURCE[0]}" "$prefix/recipe" || return 0
-    local tools=$cache/compiler-$1/bin/$host name
-    MAKEFLAGS=-j$(nproc)
-    export CC=$tools-gcc AR=$tools-ar RANLIB=$tools-ranlib MAKEFLAGS
-    export CFLAGS="-O2 -fPIC -ffunction-sections -fdata-sections"
-    rm -rf "$prefix"
-    mkdir -p "$prefix"/{work,include}
-    fetch_sources "$prefix/work" "${source_packages[@]}"
-    for name in "${source_packages[@]}"; do
-        say "Building $name for $1"
-        quietly bash -ec ". '${BASH_SOURCE[0]}'; build_source_package $name '$prefix/work'"
+    local tools name missing=()
+    tools=$(compiler_prefix "$1") prefix=$(libraries_folder "$@") MAKEFLAGS=-j$(nproc)
+    for name in ${source_packages[$2]}; do
+        declare -f "build_$name" | cmp -s - "$prefix/recipes/$name" || missing+=("$name")
     done
-    copy_zlib "$1"
+    ((${#missing[@]})) || return 0
+    export host=$1-conda-linux-gnu prefix CC=${tools}gcc AR=${tools}ar RANLIB=${tools}ranlib MAKEFLAGS
+    export CFLAGS="-O2 -fPIC -ffunction-sections -fdata-sections"
+    if [[ $2 == tool ]]; then
+        CFLAGS+=" --sysroot=$prefix"
+        export LDFLAGS=-static-pie
+    fi
+    rm -rf "$prefix/work"
+    mkdir -p "$prefix"/{work,include,recipes}
+    fetch_sources "$prefix/work" "${missing[@]}"
+    for name in "${missing[@]}"; do
+        say "Building $name for the $2 on $1"
+        quietly bash -ec ". '${BASH_SOURCE[0]}'; build_source_package $name '$prefix/work'"
+        declare -f "build_$name" >"$prefix/recipes/$name"
+    done
     cp /usr/include/{ut{hash,list,array},xxhash}.h "$prefix/include"
     rm -rf "$prefix/work"
-    cp "${BASH_SOURCE[0]}" "$prefix/recipe"
 )
