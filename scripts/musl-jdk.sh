@@ -28,7 +28,11 @@ make_compilers() {
     musl-gcc -c -fPIC -fvisibility=hidden -o "$work/lib/glibc-names.o" \
         "$root/scripts/package/glibc-names.c"
 
-    printf '#!/bin/sh\nexec /usr/bin/gcc %s "$@"\n' "$common" >"$work/bin/gcc"
+    cat >"$work/bin/gcc" <<END
+#!/bin/sh
+case " \$* " in *" c++-header "*) exec $work/bin/g++ "\$@" ;; esac
+exec /usr/bin/gcc $common "\$@"
+END
     cat >"$work/bin/g++" <<END
 #!/bin/sh
 case " \$* " in

@@ -1,19 +1,26 @@
 #!/bin/bash
-# Usage: scripts/test-package.sh [STEP...]
+# Usage: scripts/test-package.sh [STEP[:FILTER]...]
 #
-# Builds the packages and runs the steps, by default all. It needs root. Each step but the last
-# diagnoses a real leak outside the checkout:
+# Builds the packages and runs the steps, by default all. It needs root. These diagnose a real leak
+# outside the checkout:
 #   tarball   with the unpacked tarball, which also attaches with its own jattach
 #   deb       with the .deb, installed in a folder
 #   clone     with a clone of the last commit, through scripts/run.sh and cmake --install
-#   glibc     in a root folder that has only a JDK and glibc 2.17
-#   aarch64   on Debian's arm64 kernel and JDK under QEMU, read by both architectures' tools
-#   jvm       all the JVM tests, against the packaged agent and tool
+#   glibc     in a root folder that has only a JDK and glibc 2.17, and attaches there
+#   musl      the same with musl, for which scripts/musl-jdk.sh first builds a JDK
+#   aarch64   on Debian's arm64 kernel and two JDKs under QEMU, where it verifies the stack cache
+# These run the tests against the packaged agent and tool. FILTER is a glob on SUITE/TEST.
+#   unit      the unit tests, many of which run the tool
+#   jvm       the JVM tests
+#   musl-jvm  the JVM tests that apply on the JDK for musl
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
 . "$root/scripts/lib/testing.sh"
 . "$root/scripts/lib/demo.sh"
+. "$root/scripts/lib/unstable.sh"
+. "$root/scripts/package/aarch64.sh"
+. "$root/scripts/package/musl.sh"
 
 # unpack ARCHITECTURE FOLDER
 unpack() {
@@ -40,18 +47,35 @@ diagnose_with() {
     "$1/bin/threadtrace" report --json traces/shop.ttrace | expect_leak rlimit-nproc
 }
 
+jni_include() {
+    echo "$(dirname "$(realpath "$(command -v javac)")")/../include"
+}
+
+# expect_attach PID TRACE TOOL...: twice, as the second finds the agent loaded.
+expect_attach() {
+    local round
+    for round in 1 2; do
+        quietly "${@:3}" attach "$1" "file=$2.$round"
+        quietly "${@:3}" detach "$1"
+        "${@:3}" threads --json "$2.$round" |
+            jq --exit-status --slurp 'any(.name == "main" and .stack_size > 0)' >/dev/null ||
+            die "attach saw no main thread"
+    done
+    kill "$1"
+}
+
+# start_echo COMMAND...: starts a JVM that waits, and sets echo_pid.
+start_echo() {
+    coproc jvm { exec "$@" Echo; }
+    # shellcheck disable=SC2154 # coproc sets it
+    echo_pid=$jvm_PID
+    read -r -u "${jvm[0]}"
+}
+
 step_tarball() {
     diagnose_with "$packaged"
-
-    coproc jvm { exec java "$root/tests/jvm/java/Echo.java"; }
-    read -r -u "${jvm[0]}"
-    # shellcheck disable=SC2154 # coproc sets it
-    local pid=$jvm_PID
-    quietly env PATH=/nowhere "$packaged/bin/threadtrace" attach "$pid" "file=$PWD/echo.ttrace"
-    quietly env PATH=/nowhere "$packaged/bin/threadtrace" detach "$pid"
-    kill "$pid"
-    "$packaged/bin/threadtrace" threads --json echo.ttrace |
-        jq --exit-status --slurp 'any(.name == "main")' >/dev/null || die "attach saw no main thread"
+    start_echo java -cp "$work/demo"
+    expect_attach "$echo_pid" "$PWD/echo" env PATH=/nowhere "$packaged/bin/threadtrace"
 }
 
 step_deb() {
@@ -71,58 +95,54 @@ step_clone() {
     diagnose_with "$PWD/installed"
 }
 
+# diagnose_in_root JDK_HOME: in the folder `system`, which so far has only a C library.
+diagnose_in_root() {
+    mkdir -p system/{proc,jdk} && mkdir -m 1777 system/tmp
+    cp -r "$work/demo" "$packaged" system
+    # The mounts exist only in each command's own namespace.
+    local inside=(unshare --mount sh -ec "mount -t proc proc system/proc
+        mount --bind -o ro '$1' system/jdk
+        exec prlimit --nproc=300 chroot --userspec=$demo_user:$demo_user system \"\$@\"" -)
+    local tool=("${inside[@]}" /packaged/bin/threadtrace)
+    quietly "${tool[@]}" run --options file=/tmp/shop.ttrace -- /jdk/bin/java -cp /demo com.shop.Shop
+    "${tool[@]}" report --json /tmp/shop.ttrace | expect_leak rlimit-nproc
+    start_echo "${inside[@]}" /jdk/bin/java -cp /demo
+    expect_attach "$echo_pid" /tmp/echo "${tool[@]}"
+}
+
 step_glibc() {
     local glibc=$cache/compiler-x86_64/x86_64-conda-linux-gnu/sysroot/lib64
     install_jdks
-    mkdir -p system/{lib64,proc,jdk} && mkdir -m 1777 system/tmp
+    mkdir -p system/lib64
     cp -a "$glibc"/{ld-*,lib{c,m,dl,rt,pthread}[-.]*so*} system/lib64
-    cp -r "$work/demo" "$packaged"/{lib/libthreadtrace.so,bin/threadtrace} system
     [[ $(chroot system /lib64/libc.so.6) == *'version 2.17'* ]] || die "not glibc 2.17"
-    # The mounts exist only in this command's own namespace.
-    quietly unshare --mount sh -ec "mount -t proc proc system/proc
-        mount --bind -o ro '$cache/jdk8' system/jdk
-        exec prlimit --nproc=300 chroot --userspec=$demo_user:$demo_user system /jdk/bin/java \
-            -agentpath:/libthreadtrace.so=file=/tmp/shop.ttrace -cp /demo com.shop.Shop"
-    chroot system /threadtrace report --json /tmp/shop.ttrace | expect_leak rlimit-nproc
+    diagnose_in_root "$cache/jdk8"
 }
 
-fetch_arm64_system() {
-    local apt=$cache/arm64/apt
-    mkdir -p "$apt"
-    printf '%s;\n' 'APT::Architecture "arm64"' '#clear APT::Architectures' \
-        'Dir::State::status "/dev/null"' >"$apt/apt.conf"
-    unpack_packages "$apt" "$cache/arm64/kernel" linux-image-cloud-arm64
-    unpack_packages "$apt" "$cache/arm64/system" busybox-static openjdk-17-jre-headless
+# test_packaged SUITE [CRITERION OPTION...]
+test_packaged() {
+    CI=true THREADTRACE_TEST_AGENT=$packaged/lib/libthreadtrace.so \
+        THREADTRACE_TEST_TOOL=$packaged/bin/threadtrace criterion "$build_folder/tests/$1" "${@:2}"
 }
 
-step_aarch64() {
-    once "$cache/arm64" 1 fetch_arm64_system
-    cp -a "$cache/arm64/system" "$work/demo" .
-    mv demo system
-    unpack aarch64 system/opt
-    install "$root/scripts/package/guest-init.sh" system/init
-    (cd system && find . | cpio --quiet --create --format newc) >initrd
-    timeout 900 qemu-system-aarch64 -machine virt -cpu cortex-a72 -smp 2 -m 2G -accel tcg \
-        -nic none -nographic -no-reboot -kernel "$cache"/arm64/kernel/boot/vmlinuz-* \
-        -initrd initrd -append 'quiet panic=-1' </dev/null | tr -d '\r' >console
-    grep -q '^trace: ' console || die "the guest wrote no trace: $(cat console)"
-    sed -n 's/^report: //p' console | base64 --decode | expect_leak cgroup-pids
-    sed -n 's/^trace: //p' console | base64 --decode >shop.ttrace
-    "$packaged/bin/threadtrace" report --json shop.ttrace | expect_leak cgroup-pids
+step_unit() {
+    prepare_tests
+    test_packaged unit_tests --filter "${filter:-*}"
 }
 
 step_jvm() {
     prepare_tests
-    CI=true THREADTRACE_TEST_AGENT=$packaged/lib/libthreadtrace.so \
-        THREADTRACE_TEST_TOOL=$packaged/bin/threadtrace criterion "$build_folder/tests/jvm_tests"
+    test_packaged jvm_tests --filter "${filter:-*}"
 }
 
 help_if_asked "$@"
-(($#)) || set -- tarball deb clone glibc aarch64 jvm
-check_steps "$@"
+(($#)) || set -- tarball deb clone glibc musl aarch64 unit jvm musl-jvm
+check_steps "${@%%:*}"
 ((EUID == 0)) || die "needs root"
 
-"$root/scripts/package.sh"
+architectures=(x86_64)
+[[ " $* " != *" aarch64 "* ]] || architectures+=(aarch64)
+"$root/scripts/package.sh" "${architectures[@]}"
 install_packages package-test
 umask 022
 work=$(mktemp -d /tmp/threadtrace-package-XXXXXX)
@@ -131,11 +151,13 @@ chmod 755 "$work"
 packaged=$work/packaged
 unpack x86_64 "$packaged"
 compile_demo "$work/demo"
+quietly javac -source 8 -target 8 -d "$work/demo" "$root/tests/jvm/java/Echo.java"
 choose_limit
 
 for step; do
-    mkdir "$work/$step"
-    cd "$work/$step"
-    run_step "$step"
+    IFS=: read -r name filter <<<"$step"
+    mkdir "$work/$name"
+    cd "$work/$name"
+    run_step "$name"
 done
 say "Passed: $*"

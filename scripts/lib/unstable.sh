@@ -1,16 +1,21 @@
 # Gets the JDKs that only Debian unstable has, into the cache. Needs common.sh and debian.sh.
 # shellcheck shell=bash disable=SC2154
 
-# Downloads packages of unstable, from the archive that the machine already uses, into a folder.
-download_unstable() (
+# Points the private apt in a folder at unstable, in the archive that the machine already uses.
+use_unstable() {
     local apt=$1
     mkdir -p "$apt"
     # shellcheck disable=SC2016 # this is apt's variable
     apt-get indextargets --format 'deb $(REPO_URI) unstable main' 'Origin: Debian' 'Label: Debian' |
         sed -n 1p >"$apt/sources.list"
     printf 'Dir::Etc::SourceList "%s";\nDir::Etc::SourceParts "-";\n' "$apt/sources.list" >"$apt/apt.conf"
-    private_apt "$apt" update
-    cd "$apt" && private_apt "$apt" download "${@:2}"
+}
+
+# download_unstable FOLDER PACKAGE...
+download_unstable() (
+    use_unstable "$1"
+    private_apt "$1" update
+    cd "$1" && private_apt "$1" download "${@:2}"
 )
 
 # They are unpacked, never installed, and run on the C library that comes with them.

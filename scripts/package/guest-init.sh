@@ -1,7 +1,8 @@
 #!/bin/busybox sh
 # shellcheck shell=sh
-# The whole life of the aarch64 guest: leak threads under a limit, print the trace, power off.
-/bin/busybox mkdir -p /busybox /proc /sys /dev /tmp
+# The whole life of the aarch64 guest: start threads below each kind of frame, leak threads under a
+# limit, print the files that this leaves, and power off.
+/bin/busybox mkdir -p /busybox /proc /sys /dev /tmp /out
 /bin/busybox --install -s /busybox
 export PATH=/busybox
 mount -t proc proc /proc
@@ -11,12 +12,24 @@ mount -t cgroup2 cgroup2 /sys/fs/cgroup
 echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/shop
 echo 150 >/sys/fs/cgroup/shop/pids.max
+cd /out || exit
 
+# trace NAME ARGUMENT...
+trace() {
+    name=$1
+    shift
+    exec /usr/lib/jvm/java-*-openjdk-arm64/bin/java -XX:+UseSerialGC -cp /classes \
+        "-agentpath:/opt/lib/libthreadtrace.so=verify,file=$name.ttrace" "$@" >"$name.log" 2>&1
+}
+
+(trace frames -Xbatch -XX:+PrintCompilation -XX:CompileCommand=quiet \
+    '-XX:CompileCommand=compileonly,agent.Frames*::*' \
+    '-XX:CompileCommand=compileonly,java.lang.Thread::start*' \
+    '-XX:CompileCommand=dontinline,agent.Frames::leaf' -Djava.library.path=/classes agent.Frames)
 (
     echo 0 >/sys/fs/cgroup/shop/cgroup.procs
-    exec /usr/lib/jvm/java-17-openjdk-arm64/bin/java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
-        -agentpath:/opt/lib/libthreadtrace.so=file=/tmp/shop.ttrace -cp /demo com.shop.Shop
+    trace shop -XX:TieredStopAtLevel=1 com.shop.Shop
 )
-/opt/bin/threadtrace report --json /tmp/shop.ttrace | base64 | sed 's/^/report: /'
-base64 /tmp/shop.ttrace | sed 's/^/trace: /'
+/opt/bin/threadtrace report --json shop.ttrace >shop.json
+tar -cz . | base64 | sed 's/^/files: /'
 poweroff -f

@@ -21,9 +21,26 @@ const char *class_path(void)
     return readable_copy(build_path("tests/classes"));
 }
 
+static const char *musl_folder(void)
+{
+    return getenv("THREADTRACE_TEST_MUSL");
+}
+
+bool on_musl(void)
+{
+    return musl_folder() != NULL;
+}
+
+void only_on_glibc(const char *reason)
+{
+    if (on_musl())
+        cr_skip_test("not for musl: %s", reason);
+}
+
 static const char *native_folder(void)
 {
-    return readable_copy(build_path("tests/native"));
+    return readable_copy(on_musl() ? format("%s/native", musl_folder())
+                                   : build_path("tests/native"));
 }
 
 const char *native_path(const char *name)
@@ -33,7 +50,10 @@ const char *native_path(const char *name)
 
 const char *jdk_home(int jdk)
 {
-    const char *installed = cache_path(format("jdk%d", jdk));
+    if (jdk != DEFAULT_JDK)
+        only_on_glibc("only the default JDK is built for musl");
+    const char *installed =
+        on_musl() ? format("%s/jdk%d", musl_folder(), jdk) : cache_path(format("jdk%d", jdk));
     const char *nested = format("%s/lib/jvm", installed);
     const char *home = file_exists(nested) ? nested : installed;
     require(file_exists(format("%s/bin/java", home)), format("JDK %d in %s", jdk, installed));

@@ -1,14 +1,23 @@
 // What native code does to threads. Each function returns 0 if all went as it does with no agent.
-#include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <jvmti.h>
+#include <limits.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdexcept>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// musl never unloads a library, and does not unwind a thread that exits or is cancelled. Debian has
+// no C++ library for it.
+#ifdef __GLIBC__
+#include <stdexcept>
+constexpr bool on_glibc = true;
+#else
+constexpr bool on_glibc = false;
+#endif
 
 namespace
 {
@@ -44,7 +53,7 @@ void *exit_early(void *unwound)
 int exits(const char *)
 {
     bool unwound = false;
-    return run_and_join(exit_early, &unwound) != &unwound || !unwound;
+    return run_and_join(exit_early, &unwound) != &unwound || unwound != on_glibc;
 }
 
 void *wait_for_cancel(void *unwound)
@@ -65,16 +74,20 @@ int cancels(const char *)
     sem_wait(&running);
     pthread_cancel(thread);
     pthread_join(thread, &result);
-    return result != PTHREAD_CANCELED || !unwound;
+    return result != PTHREAD_CANCELED || unwound != on_glibc;
 }
 
 void *throw_and_catch(void *argument)
 {
+#ifdef __GLIBC__
     try {
         throw std::runtime_error("caught");
     } catch (const std::exception &) {
         return argument;
     }
+#else
+    return argument;
+#endif
 }
 
 int throws(const char *name)
@@ -138,7 +151,8 @@ int plugs(const char *path)
 {
     void *library = dlopen(path, RTLD_LAZY);
     auto work = reinterpret_cast<int (*)()>(library ? dlsym(library, "plugin_work") : nullptr);
-    return !work || work() || dlclose(library) || dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    return !work || work() || dlclose(library) ||
+           (on_glibc && dlopen(path, RTLD_LAZY | RTLD_NOLOAD));
 }
 
 // As a daemon might, takes over a descriptor that it does not own.
