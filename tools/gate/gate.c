@@ -24,6 +24,7 @@ struct gate {
     const char *write_allow;
     struct findings findings;
     uint64_t jvms, build_jvms, test_jvms;
+    uint64_t program_jvms;    /* the others, if their code started a thread */
     uint64_t unended_jvms[2]; /* of those in which no test ran, and of the others */
     uint64_t lost_events;
     char doubt[1024];
@@ -120,6 +121,7 @@ void gate_add(struct gate *gate, const struct report *report, const char *packag
     gate->jvms++;
     gate->build_jvms += role.builds;
     gate->test_jvms += role.tests;
+    gate->program_jvms += role.runs_program;
     findings_add_failure(&gate->findings, report);
     if (role.builds && !role.tests)
         return;
@@ -166,7 +168,9 @@ static json_t *notes_of(const struct gate *gate)
 
 json_t *gate_result(const struct gate *gate)
 {
-    if (!gate->wanted && !gate->build_jvms && !gate->test_jvms)
+    /* A build tool may be only the way to start a program, as in `gradle run`. */
+    bool meant_to_test = gate->test_jvms || (gate->build_jvms && !gate->program_jvms);
+    if (!gate->wanted && !meant_to_test)
         return NULL;
     json_t *findings = findings_list(&gate->findings, gate->build_jvms);
     const char *problem = problem_of(gate);

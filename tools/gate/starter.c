@@ -116,12 +116,11 @@ bool thread_is_the_jdks(const struct model *model, const struct thread *thread)
            starts_with_any(model_text(model, role->class_name), jdk_thread_classes);
 }
 
-/* A build tool loads a test framework just to list the tests, so its frames prove nothing there. */
-static bool tests_started_threads(const struct sites *sites)
+static bool started_threads(const struct sites *sites, enum party party)
 {
     const struct starter *starters = starters_find(sites);
     for (uint32_t id = 1; id < sites->model->origin_end; id++)
-        if (starters[id].party == PARTY_TESTED)
+        if (starters[id].party == party)
             return true;
     return false;
 }
@@ -133,7 +132,9 @@ struct jvm_role jvm_role_of(const struct sites *sites)
         role.builds |= starts_with_any(class_of(sites->model, id), build_launchers);
         role.tests |= starts_with_any(class_of(sites->model, id), test_launchers);
     }
+    /* A build tool loads a test framework just to list the tests, so its frames prove nothing. */
     if (role.builds)
-        role.tests = tests_started_threads(sites);
+        role.tests = started_threads(sites, PARTY_TESTED);
+    role.runs_program = !role.builds && !role.tests && started_threads(sites, PARTY_CODE);
     return role;
 }

@@ -26,8 +26,9 @@ const struct starter *starters_find(const struct sites *sites);
 bool thread_is_the_jdks(const struct model *model, const struct thread *thread);
 
 struct jvm_role {
-    bool builds; /* it is a build tool's */
-    bool tests;  /* tests ran in it */
+    bool builds;       /* it is a build tool's */
+    bool tests;        /* tests ran in it */
+    bool runs_program; /* neither, and its code started a thread */
 };
 
 struct jvm_role jvm_role_of(const struct sites *sites);
