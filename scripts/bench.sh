@@ -10,12 +10,14 @@
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
+#   sources    `report` on a dump of 30,000 threads and on a log of 1 GB, beside `grep -c`
 # All of them take about 100 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
 # Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
 . "$root/scripts/lib/testing.sh"
+. "$root/scripts/bench/sources.sh"
 
 agent=-agentpath:${THREADTRACE_TEST_AGENT:-$build_folder/libthreadtrace.so}
 tool=${THREADTRACE_TEST_TOOL:-$build_folder/threadtrace}
@@ -313,7 +315,7 @@ step_verbs() {
 }
 
 help_if_asked "$@"
-(($#)) || set -- headline jdks workloads executors crowd virtual tomcat verbs
+(($#)) || set -- headline jdks workloads executors crowd virtual tomcat verbs sources
 check_steps "$@"
 prepare_tests
 

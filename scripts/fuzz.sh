@@ -3,10 +3,16 @@
 #
 # Runs libFuzzer targets under AddressSanitizer and UndefinedBehaviorSanitizer, one at a time and
 # each for FUZZ_SECONDS (600), by default all:
-#   reader   any bytes as a trace's file
-#   events   any bytes past the checksum, through the model, the diagnosis and every renderer
-#   options  the agent's options, and times
-#   proc     the files of /proc and of the cgroups
+#   reader     any bytes as a trace's file
+#   events     any bytes past the checksum, through the model, the diagnosis and every renderer
+#   options    the agent's options, and times
+#   proc       the files of /proc and of the cgroups
+#   dump_text  thread dumps in text
+#   dump_json  thread dumps in JSON
+#   hs_err     hs_err files
+#   jvm_log    the errors in a log
+#   jfr        what the jfr tool prints
+#   text_file  encodings, line ends and what collectors wrap lines in
 # Corpora and findings stay in build/fuzz. To replay a finding, pass it to that folder's
 # tests/fuzz/fuzz_TARGET.
 . "$(dirname "$0")/lib/common.sh"
@@ -57,8 +63,31 @@ step_proc() {
     fuzz proc -max_len=20000
 }
 
+# from_samples TARGET
+from_samples() {
+    cp "$root/tests/samples/$1"/* "$folder/corpus/$1"
+    fuzz "$1" -max_len=20000
+}
+
+step_dump_text() { from_samples dump_text; }
+step_dump_json() { from_samples dump_json; }
+step_hs_err() { from_samples hs_err; }
+step_jvm_log() { from_samples jvm_log; }
+step_jfr() { from_samples jfr; }
+
+step_text_file() {
+    local sample copy
+    for sample in "$root"/tests/samples/*/*; do
+        copy=$folder/corpus/text_file/${sample##*/}
+        head -c 3000 "$sample" | sed 's/^/2026-03-01T14:02:11Z /; s/$/\r/' >"$copy.prefixed"
+        head -c 3000 "$sample" | iconv -t UTF-16 | gzip >"$copy.gz"
+        head -c 2000 "$sample" | sed 's/[\\"]/\\&/g; s/\t/\\t/g; s/.*/{"log":"&\\n"}/' >"$copy.docker"
+    done
+    fuzz text_file -max_len=8192
+}
+
 help_if_asked "$@"
-(($#)) || set -- reader events options proc
+(($#)) || set -- reader events options proc dump_text dump_json hs_err jvm_log jfr text_file
 check_steps "$@"
 
 install_packages build unit fuzz

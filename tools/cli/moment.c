@@ -136,6 +136,11 @@ static bool parse_calendar(const char *text, struct moment *moment)
     return fields.tm_mday == day; /* 30 February became a day in March */
 }
 
+bool date_parse(const char *text, struct moment *moment)
+{
+    return parse_calendar(skip_spaces(text), moment) && moment->kind == MOMENT_DATE;
+}
+
 bool moment_parse(const char *option, const char *text, struct moment *moment)
 {
     *moment = (struct moment){0};

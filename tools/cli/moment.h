@@ -30,6 +30,9 @@ bool moment_parse(const char *option, const char *text, struct moment *moment);
  * time is the latest one within the trace, or else the nearest. */
 int64_t moment_resolve(const struct moment *moment, uint64_t start_unix_us, uint64_t length_us);
 
+/* A date with or without a time and a zone, and nothing else. It does not complain. */
+bool date_parse(const char *text, struct moment *moment);
+
 /* Parses "90s", "1h30m", "1.5 min" or a bare number of seconds. */
 bool duration_parse(const char *text, int64_t *us);
 

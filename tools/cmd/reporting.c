@@ -16,7 +16,7 @@ bool reports_visit(const struct collection *traces, struct trace_request request
     bool several = traces->count > 1; /* then one that ran outside the window has nothing to add */
     struct arena *scratch = allocated(arena_create(REPORT_SCRATCH_BYTES));
     for (size_t i = 0; i < traces->count; i++) {
-        request.source.path = traces->paths[i];
+        collection_select(traces, i, &request);
         struct trace trace;
         if (!trace_load(&request, &trace)) {
             complete &= several && strstr(trace.error, "--until is earlier than th");
@@ -125,7 +125,7 @@ static bool begin_file(const char *path, const struct collection *traces)
 {
     if (!path)
         return true;
-    for (size_t i = 0; i < traces->count; i++)
+    for (size_t i = 0; i < traces->file_count; i++)
         if (!output_spares(path, traces->paths[i]))
             return false;
     output_make_folders(path);

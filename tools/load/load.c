@@ -28,7 +28,7 @@ static void complain_of_losses(const struct trace *trace)
 
 bool trace_load(const struct trace_request *request, struct trace *trace)
 {
-    if (!trace_read(request, trace)) {
+    if (!source_read(request, trace)) {
         complain("%s: %s", trace->name, trace->error);
         return false;
     }
@@ -37,7 +37,8 @@ bool trace_load(const struct trace_request *request, struct trace *trace)
         trace->model->fate = trace->until_us == trace->model->now_us
                                  ? FATE_RUNNING
                                  : fate_find(request->source.path, trace->model);
-    if (trace->runs > 1 && !request->hooks.on_run_end)
+    if (trace->runs > 1 &&
+        (!request->hooks.on_run_end || trace->model->source->type != SOURCE(TRACE)))
         complain("%s: holds %u runs, one after another; this is the last", trace->name,
                  trace->runs);
     return true;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -36,6 +37,8 @@ struct input {
     } encoding;
     z_stream gzip;
     uint8_t gzipped[1 << 16];
+    size_t peeked, peeked_read;
+    uint8_t head[INPUT_PEEK_BYTES];
 };
 
 static void switch_to(struct input *input, int fd)
@@ -46,6 +49,11 @@ static void switch_to(struct input *input, int fd)
     struct stat status;
     input->is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     progress_expect(&input->progress, input->is_file ? (uint64_t)status.st_size : 0);
+}
+
+const char *source_name(const struct source *source)
+{
+    return strcmp(source->path, "-") != 0 ? source->path : "standard input";
 }
 
 static int open_source(const struct source *source, struct text *error)
@@ -198,12 +206,30 @@ static ssize_t read_first(struct input *input, void *buffer, size_t capacity)
     return count;
 }
 
+static ssize_t read_decoded(struct input *input, void *buffer, size_t capacity, bool exited)
+{
+    return input->encoding == UNSEEN  ? read_first(input, buffer, capacity)
+           : input->encoding == PLAIN ? read_raw(input, buffer, capacity, exited)
+                                      : read_gzip(input, buffer, capacity);
+}
+
+size_t input_peek(struct input *input, size_t bytes, const uint8_t **head)
+{
+    for (ssize_t count = 1; input->peeked < bytes && count > 0;) {
+        count = read_decoded(input, input->head + input->peeked, bytes - input->peeked, false);
+        input->peeked += count > 0 ? (size_t)count : 0;
+    }
+    *head = input->head;
+    return input->peeked;
+}
+
 ssize_t input_read(struct input *input, void *buffer, size_t capacity, bool exited,
                    struct text *error)
 {
-    ssize_t count = input->encoding == UNSEEN  ? read_first(input, buffer, capacity)
-                    : input->encoding == PLAIN ? read_raw(input, buffer, capacity, exited)
-                                               : read_gzip(input, buffer, capacity);
+    size_t held = MIN(input->peeked - input->peeked_read, capacity);
+    memcpy(buffer, input->head + input->peeked_read, held);
+    input->peeked_read += held;
+    ssize_t count = held ? (ssize_t)held : read_decoded(input, buffer, capacity, exited);
     if (count < 0)
         text_add(error, "%s", errno == EISDIR ? "is a folder, not a trace" : strerror(errno));
     return count;

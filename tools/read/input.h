@@ -1,4 +1,4 @@
-/* The bytes of a trace: from a file, a FIFO or standard input, gzipped or not, and on through the
+/* The bytes of a file, a FIFO or standard input, gzipped or not, and for a trace on through the
  * segments of its run. */
 #pragma once
 
@@ -14,6 +14,9 @@ struct source {
     bool streams_output; /* the caller writes to stdout as it reads */
 };
 
+/* Its path, or "standard input". */
+const char *source_name(const struct source *source);
+
 struct input;
 
 /* Here and below, `error` gets the cause of a failure, without the path. */
@@ -24,6 +27,12 @@ void input_close(struct input *input);
  * follower that the run's last event has been read. */
 ssize_t input_read(struct input *input, void *buffer, size_t capacity, bool exited,
                    struct text *error);
+
+#define INPUT_PEEK_BYTES (64U << 10)
+
+/* Before the first read: waits for `bytes` bytes or the end, and returns how many there are at
+ * `*head`, which is good until the input is closed. They stay unread, and so does an error. */
+size_t input_peek(struct input *input, size_t bytes, const uint8_t **head);
 
 /* True if the input ended early because its gzip stream is damaged or cut. */
 bool input_gzip_broken(const struct input *input);

@@ -171,7 +171,7 @@ static bool is_hopeless(const struct reader *reader, struct text *error)
     else if (!reader->recognised && searched)
         text_add(error, "%s",
                  input_gzip_broken(reader->input)
-                     ? "is a gzip file that is damaged or cut before any part of a trace"
+                     ? FOREIGN_BROKEN_GZIP
                      : foreign_describe_unknown(reader->head, reader->head_bytes));
     else if (reader->failed_frames > MAX_FAILED_FRAMES)
         text_add(error, "has more than %d damaged frames in a row", MAX_FAILED_FRAMES);

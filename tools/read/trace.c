@@ -184,10 +184,10 @@ static void fold_gap(const struct fold *fold, const struct gap *gap)
         fold->hooks->on_gap(fold->hooks->context, trace->model, gap);
 }
 
-static void fold_all(struct fold *fold)
+static void fold_input(struct fold *fold, struct input *input)
 {
     struct trace *trace = fold->trace;
-    begin_run(fold);
+    fold->reader = reader_open(input);
     struct batch batch;
     while (!fold->stopped && !ferror(stdout) &&
            reader_next(fold->reader, &batch, &fold->error) > 0) {
@@ -200,6 +200,26 @@ static void fold_all(struct fold *fold)
     }
     if (!fold->begun && !fold->error.length)
         begin_from_label(fold);
+    trace->gzip_broken = input_gzip_broken(input);
+    reader_close(fold->reader);
+}
+
+static void take_event(void *context, pb_event *event)
+{
+    struct fold *fold = context;
+    if (!fold->stopped)
+        fold_event(fold, event);
+}
+
+static void fold_all(struct fold *fold, struct input *input)
+{
+    struct trace *trace = fold->trace;
+    const struct event_source *events = &fold->request->events;
+    begin_run(fold);
+    if (input)
+        fold_input(fold, input);
+    else
+        events->send(events->context, (struct event_sink){take_event, fold});
     if (!fold->error.length && fold->forget_us != UINT64_MAX) {
         const struct model *model = trace->model;
         fold->forget_us = model->now_us; /* the window begins after the last event */
@@ -212,22 +232,18 @@ static void fold_all(struct fold *fold)
 
 static bool read_once(const struct trace_request *request, uint64_t length_us, struct trace *trace)
 {
-    const char *path = request->source.path;
-    *trace = (struct trace){.name = strcmp(path, "-") != 0 ? path : "standard input",
-                            .until_us = UINT64_MAX};
+    *trace = (struct trace){.name = source_name(&request->source), .until_us = UINT64_MAX};
     struct fold fold = {.request = request,
                         .hooks = &request->hooks,
                         .trace = trace,
                         .error = text_over(trace->error, sizeof trace->error),
                         .length_us = length_us};
-    struct input *input = input_open(&request->source, &fold.error);
-    if (!input)
+    struct input *input = request->input;
+    if (!input && !request->events.send && !(input = input_open(&request->source, &fold.error)))
         return false;
-    fold.reader = reader_open(input);
-    fold_all(&fold);
-    trace->gzip_broken = input_gzip_broken(input);
-    reader_close(fold.reader);
-    input_close(input);
+    fold_all(&fold, input);
+    if (input != request->input)
+        input_close(input);
     if (fold.error.length)
         trace_free(trace);
     return !fold.error.length;
@@ -244,14 +260,16 @@ bool trace_read(const struct trace_request *request, struct trace *trace)
         return read_once(request, 0, trace);
     const char *path = request->source.path;
     struct stat status;
-    if (!strcmp(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))) {
+    if (!request->events.send &&
+        (!strcmp(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))) {
         if (!uses(request, MOMENT_BEFORE_END))
             return read_once(request, 0, trace);
         *trace =
             (struct trace){.name = path, .error = "a time from the end needs a file, not a pipe"};
         return false;
     }
-    if (!read_once(&(struct trace_request){.source.path = path}, 0, trace))
+    if (!read_once(&(struct trace_request){.source.path = path, .events = request->events}, 0,
+                   trace))
         return false;
     uint64_t length_us = trace->model->now_us;
     trace_free(trace);

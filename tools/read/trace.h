@@ -20,8 +20,22 @@ struct trace_hooks {
     void *context;
 };
 
+struct event_sink {
+    void (*take)(void *context, pb_event *event);
+    void *context;
+};
+
+/* Events that do not come from a trace's file. They can be sent any number of times. */
+struct event_source {
+    void (*send)(void *context, struct event_sink sink);
+    void *context;
+};
+
 struct trace_request {
     struct source source;
+    /* Optional, and at most one. The source's path is then only a name. */
+    struct input *input; /* the source, open already and not yet read; the caller closes it */
+    struct event_source events;
     /* The model ends at `until`, and its counts begin at `since` (see model_forget_past). */
     struct moment since, until;
     bool window_only; /* work out the two times for the hooks, but fold the whole trace */
