@@ -49,7 +49,7 @@ static bool export_folded(struct job *job)
 {
     const struct diagnosis *diagnosis = load(job, diagnose);
     if (diagnosis)
-        branches_print_folded(diagnosis, job->alive_only);
+        branches_print_folded(diagnosis, &job->request, job->alive_only);
     return diagnosis;
 }
 

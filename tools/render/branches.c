@@ -1,10 +1,12 @@
 #include "render/branches.h"
 
 #include "cli/message.h"
+#include "core/sites/names.h"
 #include "render/frames.h"
 #include "render/row.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 static bool has_a_branch(const struct origin *origin)
 {
@@ -117,38 +119,93 @@ static void print_label(const char *label)
     print_visible(buffer);
 }
 
-static void print_branch(const struct diagnosis *diagnosis, const struct branch *branch)
+static void print_stack(const struct model *model, const uint32_t *ids, size_t depth,
+                        const char *names, uint64_t threads)
+{
+    while (depth--) {
+        char buffer[FRAME_TEXT_BYTES];
+        struct text frame = text_over(buffer, sizeof buffer);
+        model_describe_frame(model, ids[depth], &frame);
+        print_label(buffer);
+        putchar(';');
+    }
+    putchar('[');
+    print_label(names);
+    printf("] %" PRIu64 "\n", threads);
+}
+
+static void print_branch(const struct diagnosis *diagnosis, const struct branch *branch,
+                         uint64_t threads)
 {
     if (!branch->origin) {
         print_label(branch->site->label);
+        printf(" %" PRIu64 "\n", threads);
         return;
     }
     uint32_t ids[BRANCH_MAX_FRAMES];
     size_t depth = branch_frames(diagnosis, branch, STACK_BUILT, ids);
     if (!depth)
         depth = branch_frames(diagnosis, branch, STACK_STARTED, ids);
-    while (depth--) {
-        char buffer[FRAME_TEXT_BYTES];
-        struct text frame = text_over(buffer, sizeof buffer);
-        model_describe_frame(diagnosis->model, ids[depth], &frame);
-        print_label(buffer);
-        putchar(';');
-    }
-    putchar('[');
-    print_label(branch->site->name_pattern);
-    putchar(']');
+    print_stack(diagnosis->model, ids, depth, branch->site->name_pattern, threads);
 }
 
-void branches_print_folded(const struct diagnosis *diagnosis, bool live_only)
+struct second_reading {
+    const struct diagnosis *diagnosis;
+    uint64_t printed_threads;
+};
+
+static void print_at_sweep(void *context, const struct model *model, const pb_event *event)
 {
+    struct second_reading *reading = context;
+    const struct model *last = reading->diagnosis->model;
+    if (event->body_case != EVENT(SWEEP) || event->sweep->generation != model->generation + 1 ||
+        !event->sweep->n_kept || model->generation >= last->generation ||
+        model->process->run_id != last->process->run_id || model->since_us != last->since_us)
+        return;
+    bool past_failure = reading->diagnosis->sites.at_failure && model->failure &&
+                        model->failure_us == last->failure_us;
+    for (uint32_t id = 1; id < model->origin_end; id++) {
+        const struct origin *origin = model->origins[id];
+        if (!origin || !has_a_branch(origin) || sweep_keeps(event->sweep, ID_ORIGIN, id))
+            continue;
+        uint64_t threads =
+            past_failure ? origin->totals.created_at_failure : origin->totals.created;
+        uint32_t ids[ORIGIN_MAX_FRAMES];
+        if (threads)
+            print_stack(model, ids, origin_frames(model, origin, ids),
+                        name_pattern(origin->totals.name).text, threads);
+        reading->printed_threads += threads;
+    }
+}
+
+/* The model has only the sum of the origins that sweeps gave up, so a file is read once more for
+ * their stacks. Returns how many threads those had. */
+static uint64_t print_swept(const struct diagnosis *diagnosis, struct trace_request request)
+{
+    struct second_reading reading = {diagnosis, 0};
+    request.hooks = (struct trace_hooks){.on_event = print_at_sweep, .context = &reading};
+    struct stat status;
+    struct trace trace;
+    if (diagnosis->model->generation && strcmp(request.source.path, "-") != 0 &&
+        stat(request.source.path, &status) == 0 && S_ISREG(status.st_mode) &&
+        trace_read(&request, &trace))
+        trace_free(&trace);
+    return reading.printed_threads;
+}
+
+void branches_print_folded(const struct diagnosis *diagnosis, const struct trace_request *request,
+                           bool live_only)
+{
+    const struct site *of_swept = site_of_origin(&diagnosis->sites, diagnosis->model->origins[0]);
+    uint64_t swept_threads = live_only ? 0 : print_swept(diagnosis, *request);
     size_t count;
     struct branch *branches = branches_of(diagnosis, &count);
     for (const struct branch *branch = branches; branch < branches + count; branch++) {
         uint64_t threads = live_only ? branch->live : branch->created;
-        if (!threads)
-            continue;
-        print_branch(diagnosis, branch);
-        printf(" %" PRIu64 "\n", threads);
+        if (!branch->origin && branch->site == of_swept)
+            take_from(&threads, swept_threads);
+        if (threads)
+            print_branch(diagnosis, branch, threads);
     }
     free(branches);
 }

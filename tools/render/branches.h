@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/explain/diagnosis.h"
+#include "read/trace.h"
 
 #define BRANCH_MAX_ANCESTORS 4
 #define BRANCH_MAX_FRAMES ((2 + BRANCH_MAX_ANCESTORS) * MAX_DEPTH)
@@ -27,5 +28,6 @@ size_t branch_frames(const struct diagnosis *diagnosis, const struct branch *bra
                      enum branch_stack which, uint32_t ids[BRANCH_MAX_FRAMES]);
 
 /* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout. A branch with no origin
- * is its site's label alone. */
-void branches_print_folded(const struct diagnosis *diagnosis, bool live_only);
+ * is its site's label alone. `request` is what the model was read with. */
+void branches_print_folded(const struct diagnosis *diagnosis, const struct trace_request *request,
+                           bool live_only);

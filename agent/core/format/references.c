@@ -65,3 +65,9 @@ enum id_table definition_table(const void *message, uint32_t **id)
             return own_ids[i].table;
     return ID_TABLES;
 }
+
+bool sweep_keeps(const pb_sweep *sweep, enum id_table table, uint32_t id)
+{
+    return table < sweep->n_kept && id / 8 < sweep->kept[table].len &&
+           sweep->kept[table].data[id / 8] >> id % 8 & 1;
+}

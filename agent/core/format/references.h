@@ -3,6 +3,8 @@
 
 #include "core/format/schema.h"
 
+#include <stdbool.h>
+
 /* A definition refers only to earlier tables, and an origin also to its parent. */
 enum id_table {
     ID_TEXT,
@@ -23,3 +25,5 @@ void references_each(const void *message, reference_visitor *visit, void *contex
 
 /* The table that the message is a definition in, and its own id. ID_TABLES if it is none. */
 enum id_table definition_table(const void *message, uint32_t **id);
+
+bool sweep_keeps(const pb_sweep *sweep, enum id_table table, uint32_t id);

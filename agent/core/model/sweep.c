@@ -1,15 +1,9 @@
 /* Gives up the definitions that a Sweep does not keep. */
 #include "core/model/internal.h"
 
-static bool is_kept(const pb_sweep *sweep, enum id_table table, uint32_t id)
-{
-    return table < sweep->n_kept && id / 8 < sweep->kept[table].len &&
-           sweep->kept[table].data[id / 8] >> id % 8 & 1;
-}
-
 static void clear_unless_kept(void *sweep, enum id_table table, uint32_t *id)
 {
-    if (!is_kept(sweep, table, *id))
+    if (!sweep_keeps(sweep, table, *id))
         *id = 0;
 }
 
@@ -51,7 +45,7 @@ void sweep_apply(struct model *model, const pb_sweep *sweep)
 
     for (enum id_table table = 0; table < ID_TABLES; table++) {
         for (uint32_t id = 1, end = definitions_end(model, table); id < end; id++) {
-            if (!is_kept(&trusted, table, id)) {
+            if (!sweep_keeps(&trusted, table, id)) {
                 if (table == ID_ORIGIN && model->origins[id])
                     add_to_origin_0(model, model->origins[id]);
                 definitions_remove(model, table, id);

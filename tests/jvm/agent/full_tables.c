@@ -54,6 +54,7 @@ Test(full_tables, a_new_leak_is_named_and_old_threads_keep_their_stacks)
 
     long created = 0;
     char *folded = (char *)tool_text(ARGS("export", "--format", "folded", trace_path()));
+    cr_assert_gt(count_of(folded, ";[path-*] 1\n"), MAX_STACKS);
     for (char *line; (line = strsep(&folded, "\n")) && *line;)
         created += strtol(strrchr(line, ' '), NULL, 10);
     cr_assert_eq(created, (long)count_of(tool_text(ARGS("threads", trace_path())), "\n") - 1);
