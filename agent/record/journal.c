@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define MODEL_BYTES (48U << 20)
-#define SCRATCH_BYTES (16U << 20)
+#define SCRATCH_BYTES (20U << 20)
 #define TOTALS_BYTES 100 /* of an origin in a checkpoint, roughly */
 #define RETRY_NS (500 * NS_PER_MS)
 #define COMPLAIN_EVERY_NS (3600 * NS_PER_S)

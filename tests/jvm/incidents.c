@@ -101,7 +101,8 @@ TestOnEachJdk(incidents, an_executor_for_each_call_is_a_leak)
     struct outcome outcome = play_to_limit(jdk, "executorPerCall", "0");
     assert_blames(&outcome, "leak", "executorPerCall");
     assert_idle_pools(&outcome, 1);
-    assert_contains(json_show(json_at(outcome.report, "sites.0.frames")),
+    assert_contains(json_show(json_at(outcome.report, "sites.0.frames")), line_of("submits"));
+    assert_contains(json_show(json_at(outcome.report, "sites.0.built_frames")),
                     line_of("executorPerCall"));
     cr_assert_gt(top(&outcome, "resident_bytes"), top(&outcome, "live") * 4096);
     cr_assert_lt(top(&outcome, "resident_bytes"), top(&outcome, "reserved_bytes"));
@@ -135,11 +136,11 @@ Test(incidents, workers_that_a_library_thread_starts_are_followed_to_the_applica
 TestOnEachJdk(incidents, a_cached_pool_on_a_slow_backend_is_pool_growth)
 {
     struct outcome outcome = play_to_limit(jdk, "slowBackend", "2");
-    assert_blames(&outcome, "pool-growth", "slowBackend");
+    assert_blames(&outcome, "pool-growth", "askBackend");
     cr_assert(top(&outcome, "pools") == 1 && top(&outcome, "pool_max") == INT32_MAX);
     assert_contains(outcome.text, "java.util.concurrent.ThreadPoolExecutor");
     assert_contains(json_text_at(outcome.report, "sites.0.activity.at"), line_of("askBackend"));
-    assert_contains(outcome.text, line_of("askBackend"));
+    assert_contains(strstr(outcome.text, "Built"), line_of("cached"));
 }
 
 Test(incidents, a_set_left_by_each_redeploy_is_a_leak_in_steps)

@@ -11,14 +11,15 @@
 #include <zstd.h>
 
 #define MODEL_BYTES (256U << 20)
-#define AGENT_SCRATCH_BYTES (16U << 20)
+#define AGENT_SCRATCH_BYTES (20U << 20)
 #define STACK_BYTES (1U << 20)
 #define START_UNIX_US 1772373600000000 /* 2026-03-01 14:00:00 UTC */
 
 static struct model *model;
 static struct sample *recording;
 static uint32_t last_tid;
-static uint64_t last_pool;
+static uint64_t last_pool, last_built_ms;
+static uint32_t loader;
 
 static void tell(const void *body)
 {
@@ -117,7 +118,8 @@ static uint32_t add_frame(pb_frame frame)
     for (uint32_t id = 1; id < story_model()->frame_end && id < 200; id++) {
         const pb_frame *known = model_frame(model, id);
         if (frame.class_name && known->class_name == frame.class_name &&
-            known->method == frame.method && known->line == frame.line)
+            known->method == frame.method && known->line == frame.line &&
+            known->source == frame.source && known->loader == frame.loader)
             return id;
     }
     frame.id = next_id(model->frame_end);
@@ -128,6 +130,12 @@ static uint32_t add_frame(pb_frame frame)
 static uint32_t java_frame(char *word)
 {
     pb_frame frame = PB_INIT(FRAME);
+    char *source = strchr(word, '@');
+    if (source) {
+        *source = '\0';
+        frame.source = text_id(source + 1);
+        frame.loader = loader;
+    }
     char *colon = strrchr(word, ':');
     frame.line = (int32_t)strtol(colon + 1, NULL, 10);
     *colon = '\0';
@@ -161,6 +169,20 @@ uint32_t story_origin(const char *frames, uint32_t parent)
         origin.java_stack =
             java_stack(format("java.lang.Thread.start0:-1 java.lang.Thread.start:809 %s", frames));
     return add_origin(origin);
+}
+
+uint32_t story_built_origin(const char *built_by, const char *started_by)
+{
+    pb_origin origin = PB_INIT(ORIGIN);
+    origin.kind = KIND(JAVA);
+    origin.built_stack = java_stack(format(EXECUTOR ".<init>:1 %s", built_by));
+    origin.java_stack = java_stack(format("java.lang.Thread.start0:-1 " EXECUTE "%s", started_by));
+    return add_origin(origin);
+}
+
+void story_loader(uint32_t id)
+{
+    loader = id;
 }
 
 uint32_t story_native_origin(const char *library, const char *routine, const char *frames)
@@ -213,6 +235,8 @@ static void start_one(const struct cast *cast, uint32_t role, uint32_t number)
                        .java_id = tid,
                        .role = role,
                        .pool = cast->pool_class ? last_pool : 0,
+                       .built_ms =
+                           model_origin(model, cast->origin)->is.built_stack ? last_built_ms : 0,
                        .name = name});
 }
 
@@ -222,7 +246,10 @@ uint32_t story_start(struct cast cast, uint32_t count, uint64_t gap_us)
     uint32_t first = last_tid + 1;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t in_pool = cast.pool_size ? i % cast.pool_size : i;
-        last_pool += !in_pool && !cast.same_pool;
+        if (!in_pool && !cast.same_pool) {
+            last_pool++;
+            last_built_ms = cast.built_ms ? cast.built_ms : model->now_us / MILLISECOND + 1;
+        }
         start_one(&cast, role, in_pool + 1);
         story_wait(gap_us);
     }
@@ -240,6 +267,28 @@ void story_sample(uint32_t tid, uint32_t state, const char *frames)
                        .tid = tid,
                        .state = state,
                        .stack = java_stack(format("%s", frames))});
+}
+
+void story_survey(uint32_t first, uint32_t count, uint32_t tasks)
+{
+    static uint32_t idle_stack;
+    if (!idle_stack)
+        idle_stack = java_stack(
+            format("java.util.concurrent.LinkedBlockingQueue.take:1 java.lang.Thread.run:833"));
+    for (uint32_t tid = first; tid < first + count; tid++) {
+        const struct thread *thread = model_thread(model, tid);
+        if (!thread)
+            continue;
+        step((struct step){.type = STEP(CPU),
+                           .tid = tid,
+                           .cpu_us = thread->is.cpu_us + tasks + !thread->is.cpu_us});
+        step((struct step){.type = STEP(ACTIVITY),
+                           .tid = tid,
+                           .state = PARKED,
+                           .stack = idle_stack,
+                           .tasks =
+                               thread->is.pool ? thread->is.tasks + tasks + !thread->is.tasks : 0});
+    }
 }
 
 void story_stack_use(uint32_t origin, uint64_t resident_each_bytes, uint64_t deepest_bytes)

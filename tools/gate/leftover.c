@@ -24,7 +24,7 @@ bool thread_is_under_test(const struct sites *sites, const struct thread *thread
 /* It waits in the application's code with no time limit, so shutting its pool down did not help. */
 static bool is_stuck(const struct sites *sites, const struct thread *thread)
 {
-    uint32_t frame = code_best_frame(sites->code, thread->is.stack, OWNER_USER);
+    uint32_t frame = code_best_frame(sites->code, thread->is.stack);
     return thread->is.state & STATE_WAITING_INDEFINITELY &&
            !(thread->is.state & STATE_INTERRUPTED) &&
            code_owner(sites->code, frame) >= OWNER_STRANGER;

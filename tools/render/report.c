@@ -183,18 +183,12 @@ static bool holders_matter(const struct report *report)
            (limit->budget_count && budget_percent(limit->budgets[0]) >= WORTH_SHARING_PERCENT);
 }
 
-static void print_culprit_stack(const struct page *page, const struct diagnosis *diagnosis)
+static void print_stack(const struct page *page, const char *heading, const struct site *site,
+                        json_t *frames, size_t first)
 {
-    if (!diagnosis->verdict.culprit || !origin_has_stacks(diagnosis->verdict.culprit->origin))
-        return;
-    const struct site *site = diagnosis->verdict.culprit;
-    json_t *frames = report_frames_json(diagnosis, site);
     size_t count = json_array_size(frames);
-    /* The native frames under Thread.start are the JVM's, and always the same. */
-    size_t first = site->kind == KIND(JAVA)
-                       ? model_stack(diagnosis->model, site->origin->is.native_stack)->n_frame
-                       : 0;
-    page_heading(page, "Where its threads are started");
+    if (count > first)
+        page_heading(page, "%s", heading);
     for (size_t i = first; i < count && i < first + MAX_STACK_FRAMES; i++) {
         const char *frame = json_string_value(json_array_get(frames, i));
         if (i > first && strstr(frame, "java.lang.Thread.start0("))
@@ -204,7 +198,22 @@ static void print_culprit_stack(const struct page *page, const struct diagnosis 
     if (count > first + MAX_STACK_FRAMES)
         page_paragraph(page, "", 4, INK_FAINT, "and %zu more, which --json has",
                        count - first - MAX_STACK_FRAMES);
-    json_decref(frames);
+}
+
+static void print_culprit_stacks(const struct page *page, const struct diagnosis *diagnosis)
+{
+    const struct site *site = diagnosis->verdict.culprit;
+    if (!site || !origin_has_stacks(site->origin))
+        return;
+    json_t *json = report_site_json(diagnosis, site);
+    /* The native frames under Thread.start are the JVM's, and always the same. */
+    size_t first = site->kind == KIND(JAVA)
+                       ? model_stack(diagnosis->model, site->origin->is.native_stack)->n_frame
+                       : 0;
+    print_stack(page, "Where its pools are built", site, json_object_get(json, "built_frames"), 0);
+    print_stack(page, "Where its threads are started", site, json_object_get(json, "frames"),
+                first);
+    json_decref(json);
 }
 
 static void print_source(const struct page *page, const struct report *report)
@@ -234,6 +243,6 @@ void report_print(const struct report *report, bool json)
     print_limits(&page, &diagnosis->verdict.limit);
     if (holders_matter(report))
         print_holders(&page, &diagnosis->verdict.limit);
-    print_culprit_stack(&page, diagnosis);
+    print_culprit_stacks(&page, diagnosis);
     print_source(&page, report);
 }

@@ -1,6 +1,7 @@
 /* The report as JSON. */
 #include "cli/message.h"
 #include "core/explain/limit_text.h"
+#include "core/sites/lines.h"
 #include "render/frames.h"
 #include "render/json.h"
 #include "render/report.h"
@@ -32,7 +33,7 @@ static void append_frame(void *context, uint32_t frame)
 json_t *report_frames_json(const struct diagnosis *diagnosis, const struct site *site)
 {
     struct frame_list list = {diagnosis->model, allocated(json_array())};
-    site_each_frame(&diagnosis->sites, site, append_frame, &list);
+    origin_each_frame(&diagnosis->sites, site->origin, append_frame, &list);
     return list.frames;
 }
 
@@ -51,6 +52,12 @@ static json_t *label_or_null(const struct site *site)
     return site ? json_text(site->label) : json_null();
 }
 
+static json_t *stack_json(const struct model *model, uint32_t id)
+{
+    const pb_stack *stack = model_stack(model, id);
+    return json_frames(model, stack->frame, stack->n_frame);
+}
+
 static json_t *activity_json(const struct model *model, const struct activity *activity)
 {
     if (!activity->sampled)
@@ -58,11 +65,12 @@ static json_t *activity_json(const struct model *model, const struct activity *a
     json_t *object = allocated(json_object());
     set(object, "sampled", json_unsigned(activity->sampled));
     set(object, "idle", json_unsigned(activity->idle));
-    set(object, "alike", json_unsigned(activity->alike));
-    set(object, "doing", text_or_null(activity->doing));
-    set(object, "at", frame_json(model, activity->frame));
-    const pb_stack *stack = model_stack(model, activity->example ? activity->example->is.stack : 0);
-    set(object, "frames", json_frames(model, stack->frame, stack->n_frame));
+    const struct spot *spot = &activity->spots[0];
+    set(object, "alike", json_unsigned(spot->count));
+    set(object, "doing",
+        spot->count ? json_text(state_words(spot->example->is.state)) : json_null());
+    set(object, "at", frame_json(model, spot->frame));
+    set(object, "frames", stack_json(model, spot->count ? spot->example->is.stack : 0));
     return object;
 }
 
@@ -82,9 +90,16 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
     set(object, "mean_lifetime_us",
         site->ended ? json_unsigned(site->lifetime_us / site->ended) : json_null());
     set(object, "pools", json_unsigned(site->pools));
+    set(object, "pools_built", json_unsigned(site->pools + site->pools_closed));
+    set(object, "pools_closed", json_unsigned(site->pools_closed));
+    set(object, "loaders", count_or_null(site->loaders));
     set(object, "largest_pool", json_unsigned(site->largest_pool));
     set(object, "pool_class", text_or_null(site->pool_class));
     set(object, "pool_max", count_or_null(site->pool_max));
+    set(object, "rule",
+        kind_is_jvm(site->kind)
+            ? json_null()
+            : json_text(rule_name(verdict_on(&diagnosis->verdict, site)->rule)));
     set(object, "trend", json_text(trend_name(verdict_on(&diagnosis->verdict, site)->trend)));
     set(object, "growth_per_minute",
         json_real(verdict_on(&diagnosis->verdict, site)->growth_per_minute));
@@ -95,6 +110,8 @@ json_t *report_site_json(const struct diagnosis *diagnosis, const struct site *s
     set(object, "activity", activity_json(diagnosis->model, &site->activity));
     set(object, "routine", frame_json(diagnosis->model, site->origin->is.routine));
     set(object, "frames", report_frames_json(diagnosis, site));
+    uint32_t built = site->origin->is.built_stack;
+    set(object, "built_frames", built ? stack_json(diagnosis->model, built) : json_null());
     return object;
 }
 
@@ -119,7 +136,10 @@ json_t *report_verdict_json(const struct diagnosis *diagnosis)
     const struct limit_verdict *limit = &diagnosis->verdict.limit;
     json_t *object = limit_json(limit->id, limit->used, limit->max, limit->in_bytes, limit->where);
     set(object, "cause", json_text(cause_name(diagnosis->verdict.cause)));
-    set(object, "culprit", label_or_null(diagnosis->verdict.culprit));
+    set(object, "rule", json_text(rule_name(diagnosis->verdict.rule)));
+    set(object, "culprit", diagnosis->culprit ? json_text(diagnosis->culprit) : json_null());
+    const struct site *culprit = diagnosis->verdict.culprit;
+    set(object, "site", culprit ? json_unsigned(culprit->rank) : json_null());
     set(object, "thrower", label_or_null(diagnosis->verdict.thrower));
     set(object, "bystander", json_boolean(diagnosis->verdict.bystander));
     set(object, "seconds_left",

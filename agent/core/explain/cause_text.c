@@ -1,4 +1,4 @@
-/* For each cause that lies in this process's threads: what is wrong, and what to change. */
+/* For each cause that lies in this process's threads: what is wrong. */
 #include "core/explain/findings.h"
 
 static void add_share(const struct diagnosis *diagnosis, struct text *out)
@@ -15,44 +15,70 @@ static void add_idleness(const struct activity *activity, struct text *out)
         text_add(out, "; %u of %u sampled are idle", activity->idle, activity->sampled);
 }
 
-static bool leaks_timers(const struct site *site)
+static void add_pools(const struct site *site, struct text *out)
 {
-    return !strcmp(site->pool_class, "java.util.Timer") ||
-           !strncmp(site->name_pattern, "Timer-", 6);
-}
-
-static bool leaks_pools(const struct site *site)
-{
-    return site->pools > 1 && site->in_pools * 4ULL >= site->live;
+    text_add(out, " come from %s separate %s", count_words(site->pools).text,
+             site->pool_kind == POOL_TIMER ? "timers" : "thread pools");
+    if (site->pools_shut_down * 2ULL > site->pools)
+        text_add(out, " that were shut down, but whose tasks do not end");
+    else if (*site->pool_class && site->activity.sampled)
+        text_add(out, " that have not been %s",
+                 site->pool_kind == POOL_TIMER ? "cancelled" : "shut down");
 }
 
 static void add_leak(const struct diagnosis *diagnosis, struct text *out)
 {
     const struct site *site = diagnosis->verdict.culprit;
-    if (verdict_on(&diagnosis->verdict, site)->trend == TREND_STACK_LEAK) {
+    const struct site_verdict *judged = verdict_on(&diagnosis->verdict, site);
+    if (judged->rule == RULE_UNJOINED_STACKS) {
         text_add(out, "%s native threads have ended and were never joined; their stacks keep %s",
                  count_words(site->unjoined).text, bytes_words(site->reserved_bytes).text);
         return;
     }
     add_share(diagnosis, out);
-    if (leaks_pools(site))
-        text_add(out, " come from %s separate %s", count_words(site->pools).text,
-                 leaks_timers(site) ? "timers" : "thread pools");
+    if (judged->rule == RULE_REDEPLOYS)
+        text_add(out,
+                 " come from the same line under %u class loaders, so each redeploy leaves its "
+                 "threads behind",
+                 site->loaders);
+    else if (judged->rule == RULE_UNCLOSED_POOLS)
+        add_pools(site, out);
+    else if (judged->rule == RULE_TASKS_STAY)
+        text_add(out, " each wait in a task that a library keeps for one of its objects until that "
+                      "is closed");
+    else if (judged->rule == RULE_QUEUEING_THREADS)
+        text_add(out, " were each started for one task, and the tasks come faster than they end");
     else
         text_add(out, " come from one place, and stay");
-    if (verdict_on(&diagnosis->verdict, site)->step_threads)
-        text_add(out, ", added in steps of about %s",
-                 count_words(verdict_on(&diagnosis->verdict, site)->step_threads).text);
+    if (judged->step_threads > 1)
+        text_add(out, ", added in steps of about %u", judged->step_threads);
     add_idleness(&site->activity, out);
 }
 
 static void add_pool_growth(const struct diagnosis *diagnosis, struct text *out)
 {
     const struct site *site = diagnosis->verdict.culprit;
+    enum rule rule = diagnosis->verdict.rule;
+    struct words workers =
+        count_words(site->largest_pool > site->live ? site->largest_pool : site->live);
+    struct words all = count_words(diagnosis->sites.live);
+    if (rule == RULE_BLOCKED_CARRIERS) {
+        text_add(out,
+                 "%s of the %s threads are carriers of virtual threads. Their scheduler's "
+                 "parallelism is %u, "
+                 "and it adds a carrier for each virtual thread that blocks its own",
+                 workers.text, all.text, site->pool_max);
+        return;
+    }
     text_add(out, "one %s has %s of the %s threads", *site->pool_class ? site->pool_class : "pool",
-             count_words(site->largest_pool > site->live ? site->largest_pool : site->live).text,
-             count_words(diagnosis->sites.live).text);
-    if (site->pool_max >= INT32_MAX)
+             workers.text, all.text);
+    if (rule == RULE_BLOCKED_JOINS)
+        text_add(out, ". Its parallelism is %u, and it adds a worker for each one that blocks",
+                 site->pool_max);
+    else if (rule == RULE_HUGE_SCHEDULER)
+        text_add(out, ", and adds one for each task that is scheduled, up to its core size of %u",
+                 site->pool_max);
+    else if (site->pool_max >= INT32_MAX)
         text_add(out, ", and no bound (its maximum is %u)", site->pool_max);
     else if (site->pool_max)
         text_add(out, ", and its maximum is %u", site->pool_max);
@@ -65,8 +91,10 @@ static void add_limit_too_low(const struct diagnosis *diagnosis, struct text *ou
     uint64_t unfilled = diagnosis->sites.unfilled;
     text_add(out, "nothing leaks; %s of the JVM's own threads", count_words(own).text);
     if (diagnosis->sites.live > own)
-        text_add(out, " and %s in bounded pools and fixed sets",
-                 count_words(diagnosis->sites.live - own).text);
+        text_add(out, " and %s %s", count_words(diagnosis->sites.live - own).text,
+                 diagnosis->verdict.rule == RULE_CONNECTIONS
+                     ? "others, most of which serve one connection each,"
+                     : "in bounded pools and fixed sets");
     text_add(out, " leave no room");
     if (unfilled)
         text_add(out, ", and the pools may start %s more", count_words(unfilled).text);
@@ -83,67 +111,22 @@ static void add_unknown(const struct diagnosis *diagnosis, struct text *out)
     add_share(diagnosis, out);
     if (!origin_has_stacks(site->origin))
         text_add(out, " have one sort of name, which does not say whether they leak");
-    else if (verdict_on(&diagnosis->verdict, site)->trend == TREND_CHURN)
+    else if (site->ended > site->live)
         text_add(out, " come from one place; they do end, but too many ran at once");
     else
         text_add(out, " come from one place, but the evidence does not say that they leak");
     add_idleness(&site->activity, out);
 }
 
-static void add_leak_fix(const struct diagnosis *diagnosis, struct text *out)
+void cause_add(const struct diagnosis *diagnosis, struct text *out)
 {
-    const struct site *site = diagnosis->verdict.culprit;
-    if (verdict_on(&diagnosis->verdict, site)->trend == TREND_STACK_LEAK)
-        text_add(out, "Have the library call pthread_join or pthread_detach for each thread.");
-    else if (site->kind != KIND(JAVA))
-        text_add(out, "Share the native object that owns these threads, or close each one.");
-    else if (culprit_calls_library(diagnosis))
-        text_add(out, "Create the object that owns these threads once and share it, or close each "
-                      "one.");
-    else if (leaks_timers(site))
-        text_add(out, "Share one Timer, or cancel() each one.");
-    else if (leaks_pools(site))
-        text_add(out, "Share one executor, or shut each one down.");
-    else
-        text_add(out, "Make these threads end, or run their work on one bounded pool.");
-    if (verdict_on(&diagnosis->verdict, site)->step_threads)
-        text_add(out, " If each step is a redeploy or a reload, stop the old set first.");
-}
-
-static void add_pool_fix(const struct diagnosis *diagnosis, struct text *out)
-{
-    const struct activity *activity = &diagnosis->verdict.culprit->activity;
-    text_add(out, "Give the pool a maximum size and a bounded queue");
-    text_add(out, activity->idle * 2 > activity->sampled
-                      ? ", and let idle workers time out sooner."
-                      : ", and put a timeout on what its tasks wait for.");
-}
-
-static void add_unknown_fix(const struct diagnosis *diagnosis, struct text *out)
-{
-    if (diagnosis->verdict.culprit)
-        text_add(out, "If these threads have no bound, give them one; if they are all needed, "
-                      "raise the limit.");
-}
-
-static void add_low_limit_fix(const struct diagnosis *diagnosis, struct text *out)
-{
-    if (diagnosis->verdict.culprit)
-        text_add(out, "Raise the limit, or shrink the pools; if they are sized by the number of "
-                      "cores, -XX:ActiveProcessorCount does that.");
-}
-
-static const struct cause_text cause_texts[] = {
-    [CAUSE_LEAK] = {"Culprit", add_leak, add_leak_fix},
-    [CAUSE_POOL_GROWTH] = {"Culprit", add_pool_growth, add_pool_fix},
-    [CAUSE_LIMIT_TOO_LOW] = {"Largest", add_limit_too_low, add_low_limit_fix},
-    [CAUSE_UNKNOWN] = {"Largest", add_unknown, add_unknown_fix},
-};
-
-const struct cause_text *cause_text_of(const struct diagnosis *diagnosis)
-{
-    enum cause cause = diagnosis->verdict.cause;
-    return cause != CAUSE_NONE && cause < COUNT_OF(cause_texts) ? &cause_texts[cause] : NULL;
+    static void (*const adders[])(const struct diagnosis *, struct text *) = {
+        [CAUSE_LEAK] = add_leak,
+        [CAUSE_POOL_GROWTH] = add_pool_growth,
+        [CAUSE_LIMIT_TOO_LOW] = add_limit_too_low,
+        [CAUSE_UNKNOWN] = add_unknown,
+    };
+    adders[diagnosis->verdict.cause](diagnosis, out);
 }
 
 const char *cause_name(enum cause cause)

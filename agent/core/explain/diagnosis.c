@@ -6,11 +6,6 @@
 
 #define FINDING_BYTES 2048
 #define NEAR_PERCENT 80
-#define MANY_BY_NAME 64
-#define HEAVY_CHURN_THREADS 100
-#define HEAVY_CHURN_PER_MINUTE 30
-#define HEAVY_ATTACHES 100
-#define ATTACHES_A_THREAD 10
 
 static const char *error_name(int32_t error)
 {
@@ -36,14 +31,7 @@ static void add_failures(struct text_builder *builder)
     text_add(&builder->text, ".");
 }
 
-static bool is_known_by_name_only(const struct diagnosis *diagnosis)
-{
-    const struct site *site = largest_site(&diagnosis->sites);
-    return site && site->by_name >= MANY_BY_NAME &&
-           verdict_on(&diagnosis->verdict, site)->undecided;
-}
-
-static void write_headline(struct text_builder *builder)
+static void write_headline(struct text_builder *builder, const struct diagnosis *earlier)
 {
     struct diagnosis *diagnosis = builder->diagnosis;
     struct text *out = &builder->text;
@@ -52,18 +40,24 @@ static void write_headline(struct text_builder *builder)
     else if (builder->model->source->type == SOURCE(PROC) &&
              diagnosis->verdict.limit.limits->cgroup_refusals)
         limit_add_refusals(&diagnosis->verdict.limit, out);
+    else if (earlier)
+        text_add(out, "Threads are piling up now, for another reason than at the last failure.");
     else if (diagnosis->verdict.limit.id != LIMIT_NONE)
         text_add(out, "No failed thread creation was seen, but a limit was reached.");
     else if (!diagnosis->sites.count)
         text_add(out, "The trace holds no threads, so there is nothing to judge.");
+    else if (diagnosis->verdict.culprit &&
+             verdict_on(&diagnosis->verdict, diagnosis->verdict.culprit)->trend < TREND_GROWING)
+        text_add(out, "No limit has been reached, and no growth was seen, but a slow leak would "
+                      "not show in this evidence.");
+    else if (diagnosis->verdict.culprit &&
+             verdict_on(&diagnosis->verdict, diagnosis->verdict.culprit)->stopped_us)
+        text_add(out, "No limit has been reached, but threads have piled up.");
     else if (diagnosis->verdict.culprit)
         text_add(out, "No limit has been reached, but threads are piling up.");
     else if (diagnosis->verdict.limit.nearest &&
              budget_percent(diagnosis->verdict.limit.nearest) >= NEAR_PERCENT)
         text_add(out, "No leak was found and no limit has been reached, but one is near.");
-    else if (is_known_by_name_only(diagnosis))
-        text_add(out, "No limit has been reached, and no growth was seen; a slow leak would not "
-                      "show in so short a time.");
     else if (earlier_run_trouble(builder->model->earlier_run))
         text_add(out, "This run shows no leak and has reached no limit, but an earlier one %s.",
                  earlier_run_trouble(builder->model->earlier_run));
@@ -75,26 +69,46 @@ static void write_headline(struct text_builder *builder)
     *out = text_over(out->data, out->capacity);
 }
 
-static void write_fix(struct text_builder *builder, const struct cause_text *cause_text)
+static void write_fix(struct text_builder *builder)
 {
-    const struct diagnosis *diagnosis = builder->diagnosis;
-    const struct limit_verdict *limit = &diagnosis->verdict.limit;
+    const struct verdict *verdict = &builder->diagnosis->verdict;
+    const struct limit_verdict *limit = &verdict->limit;
     enum resource resource = limit_row(limit->id)->resource;
     struct text *out = finding_begin(builder, "Fix");
-    if (cause_text)
-        cause_text->add_fix(diagnosis, out);
-    const struct site *culprit = diagnosis->verdict.culprit;
-    if (culprit && verdict_on(&diagnosis->verdict, culprit)->trend > TREND_GROWING &&
-        verdict_on(&diagnosis->verdict, culprit)->growth_per_minute > 0 &&
-        resource == RESOURCE_TASKS && limit->max)
-        text_add(out, " Doubling the limit buys about %s.",
-                 duration_words((double)limit->max * 60 /
-                                verdict_on(&diagnosis->verdict, culprit)->growth_per_minute)
-                     .text);
-    limit_add_fix(limit, diagnosis->verdict.more_threads, finding_begin(builder, ""));
-    if (diagnosis->verdict.safe_xss_bytes && resource == RESOURCE_RESIDENT_MEMORY && cause_text)
+    if (verdict->culprit) {
+        const struct site_verdict *judged = verdict_on(verdict, verdict->culprit);
+        fix_add(builder->diagnosis, out);
+        if (judged->trend > TREND_GROWING && judged->growth_per_minute > 0 &&
+            resource == RESOURCE_TASKS && limit->max)
+            text_add(out, " Doubling the limit buys about %s.",
+                     duration_words((double)limit->max * 60 / judged->growth_per_minute).text);
+    }
+    limit_add_fix(limit, verdict->more_threads, finding_begin(builder, ""));
+    if (verdict->safe_xss_bytes && resource == RESOURCE_RESIDENT_MEMORY &&
+        verdict->rule != RULE_HELD_OUTSIDE)
         text_add(finding_begin(builder, ""), "-Xss%lluk is over twice the deepest stack seen.",
-                 (unsigned long long)diagnosis->verdict.safe_xss_bytes >> 10);
+                 (unsigned long long)verdict->safe_xss_bytes >> 10);
+}
+
+static void write_cause(struct text_builder *builder)
+{
+    const struct verdict *verdict = &builder->diagnosis->verdict;
+    struct text *out = finding_begin(builder, "Cause");
+    text_add(out, "%s: ", cause_name(verdict->cause));
+    if (verdict->rule == RULE_HELD_OUTSIDE)
+        limit_add_rival(&verdict->limit, out);
+    else
+        cause_add(builder->diagnosis, out);
+    text_add(out, " (rule: %s)", rule_name(verdict->rule));
+}
+
+static void write_earlier(struct text_builder *builder, const struct diagnosis *earlier)
+{
+    finding_begin(builder, "Earlier");
+    add_failures(builder);
+    limit_add_summary(&earlier->verdict.limit, finding_begin(builder, ""));
+    text_add(finding_begin(builder, ""), "Its cause was %s%s%s", cause_name(earlier->verdict.cause),
+             earlier->culprit ? ", at " : "", earlier->culprit ? earlier->culprit : "");
 }
 
 static void write_ahead(struct text_builder *builder)
@@ -106,88 +120,48 @@ static void write_ahead(struct text_builder *builder)
     limit_add_fix(&verdict->limit, verdict->more_threads, out);
 }
 
-static bool churns_heavily(const struct diagnosis *diagnosis, const struct site *site)
-{
-    double minutes =
-        (double)saturating_sub(diagnosis->model->now_us, diagnosis->model->since_us) / 60e6;
-    return verdict_on(&diagnosis->verdict, site)->trend == TREND_CHURN &&
-           site->ended >= HEAVY_CHURN_THREADS &&
-           (double)site->ended >= HEAVY_CHURN_PER_MINUTE * minutes;
-}
-
-/* What is worth knowing of sites that are not to blame: the worst case of each sort. */
-static void write_remarks(struct text_builder *builder)
-{
-    const struct diagnosis *diagnosis = builder->diagnosis;
-    const struct site *grower = NULL;
-    const struct site *churner = NULL;
-    const struct site *attacher = NULL;
-    for (size_t i = 0; i < diagnosis->sites.count; i++) {
-        const struct site *site = diagnosis->sites.all[i];
-        if (!grower && verdict_on(&diagnosis->verdict, site)->trend >= TREND_GROWING &&
-            site != diagnosis->verdict.culprit)
-            grower = site;
-        if (churns_heavily(diagnosis, site) && (!churner || site->ended > churner->ended))
-            churner = site;
-        if (site->attaches >= HEAVY_ATTACHES &&
-            site->attaches / ATTACHES_A_THREAD > site->created &&
-            (!attacher || site->attaches > attacher->attaches))
-            attacher = site;
-    }
-    if (grower)
-        text_add(finding_begin(builder, "Also"), "%s: %s %s; %s",
-                 trend_name(verdict_on(&diagnosis->verdict, grower)->trend),
-                 count_words(grower->live + grower->unjoined).text,
-                 grower->unjoined ? "stacks" : "threads", grower->label);
-    if (churner)
-        text_add(finding_begin(builder, "Churn"),
-                 "%s threads, which lived %s on average, came and went at %s. That is no leak, "
-                 "but a pool would be cheaper.",
-                 count_words(churner->ended).text,
-                 duration_words((double)churner->lifetime_us / 1e6 / (double)churner->ended).text,
-                 churner->label);
-    if (attacher)
-        text_add(finding_begin(builder, "Churn"),
-                 "%s JNI attaches made new Java identities, not new threads, at %s. Attach once "
-                 "for each thread, not for each call.",
-                 count_words(attacher->attaches).text, attacher->label);
-}
-
-static bool findings_write(struct diagnosis *diagnosis)
+static bool findings_write(struct diagnosis *diagnosis, const struct diagnosis *earlier)
 {
     char buffer[FINDING_BYTES];
     struct text_builder builder = {diagnosis, diagnosis->model, text_over(buffer, sizeof buffer),
                                    "", false};
-    const struct cause_text *cause_text = cause_text_of(diagnosis);
-    write_headline(&builder);
-    const struct limit_verdict *limit = &diagnosis->verdict.limit;
+    const struct verdict *verdict = &diagnosis->verdict;
+    const struct limit_verdict *limit = &verdict->limit;
+    write_headline(&builder, earlier);
     limit_add_summary(limit, finding_begin(&builder, "Limit"));
-    if (diagnosis->verdict.cause != CAUSE_NONE) {
-        struct text *out = finding_begin(&builder, "Cause");
-        text_add(out, "%s: ", cause_name(diagnosis->verdict.cause));
-        if (cause_text)
-            cause_text->add_cause(diagnosis, out);
-        else
-            limit_add_rival(limit, out);
-    }
-    if (cause_text && diagnosis->verdict.culprit)
-        write_culprit(&builder, cause_text->culprit_heading, diagnosis->verdict.culprit);
+    if (verdict->cause != CAUSE_NONE)
+        write_cause(&builder);
+    if (verdict->culprit)
+        write_culprit(&builder);
     write_thrower(&builder);
-    if (diagnosis->verdict.seconds_left > 0)
-        limit_add_forecast(limit, diagnosis->verdict.seconds_left, finding_begin(&builder, "Left"));
-    if (diagnosis->verdict.cause != CAUSE_NONE)
-        write_fix(&builder, cause_text);
-    else if (limits_room_for_threads(limit->limits, limit->stack_bytes) <
-             diagnosis->verdict.more_threads)
+    if (verdict->seconds_left > 0)
+        limit_add_forecast(limit, verdict->seconds_left, finding_begin(&builder, "Left"));
+    if (verdict->cause != CAUSE_NONE)
+        write_fix(&builder);
+    else if (limits_room_for_threads(limit->limits, limit->stack_bytes) < verdict->more_threads)
         write_ahead(&builder);
+    if (earlier)
+        write_earlier(&builder, earlier);
     write_remarks(&builder);
     write_earlier_run(&builder);
     finding_begin(&builder, "");
     return !builder.out_of_room;
 }
 
-static struct diagnosis *diagnose_at(const struct model *model, bool at_failure,
-                                     const char *packages, struct arena *scratch)
+static bool name_culprit(struct diagnosis *diagnosis)
+{
+    const struct verdict *verdict = &diagnosis->verdict;
+    char buffer[FINDING_BYTES];
+    struct text line = text_over(buffer, sizeof buffer);
+    model_describe_frame(diagnosis->model, verdict->culprit_frame, &line);
+    if (verdict->culprit)
+        diagnosis->culprit = verdict->culprit_frame ? arena_strdup(diagnosis->sites.arena, buffer)
+                                                    : verdict->culprit->label;
+    return diagnosis->culprit || !verdict->culprit;
+}
+
+static struct diagnosis *decide(const struct model *model, bool at_failure, const char *packages,
+                                struct arena *scratch)
 {
     struct diagnosis *diagnosis = arena_alloc(scratch, sizeof *diagnosis);
     if (!diagnosis)
@@ -195,17 +169,24 @@ static struct diagnosis *diagnose_at(const struct model *model, bool at_failure,
     diagnosis->model = model;
     bool done = sites_find(&diagnosis->sites, model, at_failure,
                            packages ? packages : model->process->packages, scratch) &&
-                verdict_decide(&diagnosis->verdict, &diagnosis->sites) && findings_write(diagnosis);
+                verdict_decide(&diagnosis->verdict, &diagnosis->sites) && name_culprit(diagnosis);
     return done ? diagnosis : NULL;
 }
 
 struct diagnosis *diagnose(const struct model *model, const char *packages, struct arena *scratch)
 {
-    return diagnose_at(model, model->failure != NULL, packages, scratch);
+    struct diagnosis *then = decide(model, model->failure != NULL, packages, scratch);
+    bool ran_on = then && model->failure && model->threads &&
+                  model->threads->prev->is.start_us > model->run_last_us;
+    struct diagnosis *now = ran_on ? decide(model, false, packages, scratch) : NULL;
+    if (now && verdict_is_news(&now->verdict, &then->verdict, &then->sites))
+        return findings_write(now, then) ? now : NULL;
+    return then && findings_write(then, NULL) ? then : NULL;
 }
 
 struct diagnosis *diagnose_now(const struct model *model, const char *packages,
                                struct arena *scratch)
 {
-    return diagnose_at(model, false, packages, scratch);
+    struct diagnosis *now = decide(model, false, packages, scratch);
+    return now && findings_write(now, NULL) ? now : NULL;
 }

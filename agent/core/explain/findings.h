@@ -19,18 +19,12 @@ struct text *finding_begin(struct text_builder *builder, const char *heading);
 /* Adds the local time of a moment of the trace, with its date unless that is the diagnosis's. */
 void finding_add_clock(struct text_builder *builder, uint64_t time_us);
 
-/* Findings on the site that holds the threads. */
-void write_culprit(struct text_builder *builder, const char *heading, const struct site *site);
+/* For a cause that lies in this process's threads: what is wrong, and what to change in code. */
+void cause_add(const struct diagnosis *diagnosis, struct text *out);
+void fix_add(const struct diagnosis *diagnosis, struct text *out);
+
+/* The lines that have a part in it. */
+void write_culprit(struct text_builder *builder);
 void write_thrower(struct text_builder *builder);
-/* Whether a library stands between the culprit's line and its threads. */
-bool culprit_calls_library(const struct diagnosis *diagnosis);
-
-struct cause_text {
-
-    const char *culprit_heading;
-    void (*add_cause)(const struct diagnosis *, struct text *);
-    void (*add_fix)(const struct diagnosis *, struct text *);
-};
-
-/* NULL if the cause is none, or lies outside this process's threads. */
-const struct cause_text *cause_text_of(const struct diagnosis *diagnosis);
+/* Why the largest sites are healthy, and what else is worth knowing of those not to blame. */
+void write_remarks(struct text_builder *builder);

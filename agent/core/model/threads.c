@@ -226,6 +226,7 @@ static void take_cpu(pb_thread *is, const struct step *step)
     if (is->ran_us && !is->tasks && worked)
         is->used_us = step->time_us;
     is->ran_us = step->time_us;
+    is->runs++;
     is->cpu_us = step->cpu_us;
 }
 

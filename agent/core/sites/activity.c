@@ -1,19 +1,9 @@
 /* What a site's threads were doing when they were sampled: idle, or stuck, and where. */
 #include "core/sites/internal.h"
-#include "core/sites/known.h"
 
-/* JVMTI's thread state bits, most telling first. */
-static const struct {
-    uint32_t bit;
-    const char *doing;
-} states[] = {
-    {0x400, "blocked on a lock"},
-    {0x40, "sleeping"},
-    {STATE_WAITING, "waiting"},
-    {0x400000, "in native code or I/O"},
-};
+#include <stdlib.h>
 
-static bool is_idle(const struct sites *sites, const struct thread *thread)
+bool thread_is_idle(const struct sites *sites, const struct thread *thread)
 {
     const pb_stack *stack = model_stack(sites->model, thread->is.stack);
     bool on_queue = false;
@@ -21,7 +11,7 @@ static bool is_idle(const struct sites *sites, const struct thread *thread)
     for (size_t i = 0; i < stack->n_frame; i++) {
         uint32_t frame = stack->frame[i];
         enum sign sign = sign_of(sites->model, frame);
-        if (sign == SIGN_IDLE)
+        if (sign == SIGN_IDLE || (sign == SIGN_WORKER && only_plumbing))
             return true;
         if (sign == SIGN_TASK)
             return false;
@@ -33,44 +23,69 @@ static bool is_idle(const struct sites *sites, const struct thread *thread)
     return (on_queue || only_waits) && !stack->truncated;
 }
 
-static const char *doing_of(const struct thread *thread)
+/* A pool's worker gets on by finishing tasks. Where those are not counted, running at all will do.
+ * Either must have been seen in the later half of its life. */
+static bool gets_on(const struct sites *sites, const pb_thread *is)
 {
-    for (size_t i = 0; i < COUNT_OF(states); i++)
-        if (thread->is.state & states[i].bit)
-            return states[i].doing;
-    return "running";
+    uint64_t seen_us = is->tasks || !is->pool ? is->used_us : is->ran_us;
+    return seen_us && seen_us > is->start_us / 2 + sites->time_us / 2;
 }
 
-static uint32_t frame_of(const struct sites *sites, const struct thread *thread)
+static bool reads_socket(const struct model *model, uint32_t stack_id)
 {
-    return code_best_frame(sites->code, thread->is.stack, OWNER_USER);
+    const pb_stack *stack = model_stack(model, stack_id);
+    size_t depth = sign_depth(model, stack_id, SIGN_SOCKET_READ);
+    for (size_t i = depth; depth && i < stack->n_frame; i++)
+        if (contains_any(model_text(model, model_frame(model, stack->frame[i])->class_name),
+                         client_marks))
+            return false;
+    return depth;
 }
 
-static bool is_busy(const struct sites *sites, const struct thread *thread)
+static uint64_t key_of_spot(const struct sites *sites, const struct thread *thread)
 {
-    return thread->is.state && !is_idle(sites, thread);
+    const pb_stack *stack = model_stack(sites->model, thread->is.stack);
+    uint32_t line = code_best_frame(sites->code, thread->is.stack);
+    uint64_t key = 0;
+    for (size_t i = 0; i < stack->n_frame && (!i || stack->frame[i - 1] != line); i++)
+        if (code_owner(sites->code, stack->frame[i]) > OWNER_PLUMBING ||
+            (i + 1 < stack->n_frame && stack->frame[i + 1] == line))
+            key = code_hash_line(sites->model, stack->frame[i], key);
+    return key;
 }
 
-/* A majority vote finds the commonest place in one pass; a second counts who is there. */
+static void rank_spot(const struct sites *sites, struct spot spots[2], const struct thread *example,
+                      uint32_t count)
+{
+    if (count <= spots[1].count)
+        return;
+    bool first = count > spots[0].count;
+    spots[1] = spots[0];
+    spots[!first] = (struct spot){example, count, code_best_frame(sites->code, example->is.stack)};
+}
+
 void activity_summarise(const struct sites *sites, struct site *site)
 {
     struct activity *activity = &site->activity;
-    size_t lead = 0;
-    for (size_t i = 0; i < site->live; i++) {
+    struct unit *busy = sites->units;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < site->live; i++) {
         const struct thread *thread = site->threads[i];
-        activity->sampled += thread->is.state != 0;
-        if (!is_busy(sites, thread)) {
-            activity->idle += thread->is.state != 0;
+        if (!model_stack(sites->model, thread->is.stack)->n_frame)
+            continue;
+        activity->sampled++;
+        if (thread_is_idle(sites, thread)) {
+            activity->idle++;
             continue;
         }
-        if (!lead) {
-            activity->example = thread;
-            activity->frame = frame_of(sites, thread);
-            activity->doing = doing_of(thread);
-        }
-        lead = frame_of(sites, thread) == activity->frame ? lead + 1 : lead - 1;
+        activity->stuck += !gets_on(sites, &thread->is);
+        activity->reading += reads_socket(sites->model, thread->is.stack);
+        busy[count++] = (struct unit){.key = key_of_spot(sites, thread), .first = i};
     }
-    for (size_t i = 0; activity->example && i < site->live; i++)
-        activity->alike += is_busy(sites, site->threads[i]) &&
-                           frame_of(sites, site->threads[i]) == activity->frame;
+    qsort(busy, count, sizeof *busy, unit_compare);
+    for (uint32_t from = 0, to = 0; from < count; from = to) {
+        while (to < count && busy[to].key == busy[from].key)
+            to++;
+        rank_spot(sites, activity->spots, site->threads[busy[from].first], to - from);
+    }
 }

@@ -9,6 +9,7 @@
 
 struct sort {
     struct pattern pattern;
+    uint32_t entry; /* the class at the bottom of its stack, if the name says nothing */
     uint32_t pool_max;
     uint32_t java;
 };
@@ -25,12 +26,28 @@ struct name_group {
     struct site *site;
 };
 
+/* The name of the class whose code a plain thread was started to run. */
+static uint32_t entry_of(const struct model *model, const struct thread *thread)
+{
+    const pb_stack *stack = model_stack(model, thread->is.stack);
+    for (size_t depth = stack->truncated ? 0 : stack->n_frame; depth--;) {
+        uint32_t name = model_frame(model, stack->frame[depth])->class_name;
+        if (!code_is_of_jdk(model_text(model, name)) &&
+            !contains_any(model_text(model, name), generated_marks))
+            return name;
+    }
+    return 0;
+}
+
 static struct sort sort_of(const struct model *model, const struct thread *thread)
 {
     struct sort sort;
     memset(&sort, 0, sizeof sort); /* every byte is hashed */
     struct pattern pattern = name_pattern(thread->is.name);
     memcpy(sort.pattern.text, pattern.text, strlen(pattern.text));
+    bool all_sampled = model->source->type != SOURCE(TRACE);
+    if (all_sampled && !thread->is.pool && pattern_is_default(pattern.text))
+        sort.entry = entry_of(model, thread);
     sort.pool_max = model_role(model, thread->is.role)->pool_max;
     sort.java = thread->is.kind == KIND(JAVA);
     return sort;
@@ -114,9 +131,11 @@ static struct site *site_for(struct sites *sites, const struct name_group *group
     if (name_is_jdk_service(group->first->is.name))
         return site_of_kind(sites, KIND(VM));
     const struct sort *sort = &group->sort;
-    char buffer[sizeof sort->pattern + 64];
+    char buffer[sizeof sort->pattern + 256];
     struct text label = text_over(buffer, sizeof buffer);
     text_add(&label, "threads named \"%s\"", sort->pattern.text);
+    if (sort->entry)
+        text_add(&label, " that run %s", model_text(sites->model, sort->entry));
     if (sort->pool_max == INT32_MAX)
         text_add(&label, " (no bound)");
     else if (sort->pool_max)

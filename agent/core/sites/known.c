@@ -15,8 +15,23 @@ const char library_packages[] =
     "org.eclipse. org.ehcache. org.elasticsearch. org.glassfish. org.gradle. org.h2. "
     "org.hibernate. org.infinispan. org.jboss. org.jgroups. org.jruby. org.junit. org.mariadb. "
     "org.opensearch. org.postgresql. org.quartz. org.redisson. org.slf4j. org.springframework. "
-    "org.testng. org.wildfly. org.xnio. play. reactor. redis.clients. retrofit2. rx. scala. "
+    "org.testng. org.wildfly. org.xnio. play. py4j. reactor. redis.clients. retrofit2. rx. scala. "
     "software.amazon. weblogic. worker.org.gradle. zio.";
+
+/* Their main methods start an application, and are none. */
+const char launcher_packages[] =
+    "clojure. com.ibm. groovy. io.quarkus. io.vertx. junit. org.apache.catalina. org.apache.felix. "
+    "org.apache.flink. org.apache.hadoop. org.apache.karaf. org.apache.maven. org.apache.spark. "
+    "org.apache.tomcat. org.apache.tools. org.codehaus. org.eclipse.equinox. org.eclipse.jetty. "
+    "org.glassfish. org.gradle. org.jboss. org.jruby. org.junit. org.springframework.boot. "
+    "org.testng. play. py4j. scala. weblogic. worker.org.gradle.";
+
+const char generated_marks[] = "$$Lambda CGLIB$$ $Proxy";
+const char factory_methods[] = "<init> build connect create new open";
+
+/* In the name of a class or a method that takes a server's connections, or makes a client's. */
+const char server_marks[] = "Accept TransportConnector";
+const char client_marks[] = "Client .client. .jdbc. okhttp sun.net.www.";
 
 /* Tomcat compiles an application's pages into this package. */
 const char page_packages[] = "org.apache.jsp.";
@@ -90,6 +105,20 @@ static const struct {
     {"EventExecutor", "takeTask", SIGN_IDLE},
     {"sun.nio.ch.SelectorImpl", "select", SIGN_IDLE},
     {"netty.channel.epoll.Native", "epollWait", SIGN_IDLE},
+    {"Scheduler$Worker", "park", SIGN_IDLE},
+    {"ReservedThread", "reservedWait", SIGN_IDLE},
+    {"SimpleThreadPool$WorkerThread", "run", SIGN_WORKER},
+
+    {"sun.nio.ch.NioSocketImpl", "read", SIGN_SOCKET_READ},
+    {"java.net.SocketInputStream", "read", SIGN_SOCKET_READ},
+    {"sun.nio.ch.SocketChannelImpl", "read", SIGN_SOCKET_READ},
+    {"sun.nio.ch.SocketChannelImpl", "blockingRead", SIGN_SOCKET_READ},
+    {"ServerSocket", "accept", SIGN_ACCEPT},
+    {"task.SimpleAsyncTaskExecutor", "doExecute", SIGN_SPRING_ASYNC},
+    {"Executors", "newSingleThreadExecutor", SIGN_ENDED_BY_GC},
+    {"java.util.Timer", "<init>", SIGN_ENDED_BY_GC},
+
+    {"", "<clinit>", SIGN_STATIC},
     {"Queue", "take", SIGN_QUEUE},
     {"Queue", "poll", SIGN_QUEUE},
     {"Deque", "take", SIGN_QUEUE},
@@ -98,11 +127,51 @@ static const struct {
 enum sign sign_of(const struct model *model, uint32_t id)
 {
     const pb_frame *frame = model_frame(model, id);
+    const char *method = model_text(model, frame->method);
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (!strcmp(model_text(model, frame->method), signs[i].method) &&
+        if (*method == *signs[i].method && !strcmp(method, signs[i].method) &&
             strstr(model_text(model, frame->class_name), signs[i].class_part))
             return signs[i].sign;
     return SIGN_NONE;
+}
+
+static const struct team_library team_libraries[] = {
+    {"libgomp libomp libiomp", "OpenMP", "OMP_NUM_THREADS"},
+    {"libopenblas", "OpenBLAS", "OPENBLAS_NUM_THREADS"},
+    {"libmkl", "MKL", "MKL_NUM_THREADS"},
+    {"libblis", "BLIS", "BLIS_NUM_THREADS"},
+};
+
+const struct team_library *team_library_of(const struct model *model, const struct origin *origin)
+{
+    const char *path = model_text(model, model_frame(model, origin->is.routine)->library);
+    for (size_t i = 0; i < COUNT_OF(team_libraries); i++)
+        if (contains_any(path, team_libraries[i].files))
+            return &team_libraries[i];
+    return NULL;
+}
+
+enum pool_kind pool_kind_of(const struct model *model, const pb_thread *worker)
+{
+    const pb_role *role = model_role(model, worker->role);
+    const char *pool_class = model_text(model, role->pool_class);
+    if (!strcmp(model_text(model, role->class_name), "jdk.internal.misc.CarrierThread"))
+        return POOL_CARRIERS;
+    if (strstr(pool_class, "ForkJoin"))
+        return POOL_FORK_JOIN;
+    if (!strcmp(pool_class, "java.util.Timer") ||
+        (!*pool_class && starts_with_any(worker->name, "Timer-")))
+        return POOL_TIMER;
+    return contains_any(pool_class, "Scheduled TaskScheduler") ? POOL_SCHEDULER : POOL_PLAIN;
+}
+
+size_t sign_depth(const struct model *model, uint32_t stack, enum sign sign)
+{
+    const pb_stack *frames = model_stack(model, stack);
+    for (size_t i = 0; i < frames->n_frame; i++)
+        if (sign_of(model, frames->frame[i]) == sign)
+            return i + 1;
+    return 0;
 }
 
 bool starts_with_any(const char *text, const char *list)

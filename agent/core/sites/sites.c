@@ -1,7 +1,15 @@
 /* Counts each site's threads and their stacks, and ranks the sites. */
 #include "core/sites/internal.h"
+#include "core/sites/lines.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+
+/* Threads that stay count most in choosing the origin that stands for a site, then live ones. */
+static double weight_of(const struct origin_facts *facts, const struct origin *origin)
+{
+    return facts->staying + facts->live / 2.0 - 0.5 / (1 + (double)origin->totals.created);
+}
 
 static void count_origin(const struct sites *sites, const struct origin *origin)
 {
@@ -10,14 +18,14 @@ static void count_origin(const struct sites *sites, const struct origin *origin)
     struct site *site = facts->site;
     site->created += sites->at_failure ? totals->created_at_failure : totals->created;
     site->ended += totals->ended;
+    site->pools_closed +=
+        sites->at_failure ? totals->pools_closed_at_failure : totals->pools_closed;
     site->lifetime_us += totals->lifetime_us;
     site->attaches += totals->attaches;
     site->failures += totals->failures;
 
-    const struct origin *held = site->origin;
-    const struct origin_facts *held_facts = &sites->origins[held->is.id];
-    if (held_facts->site != facts->site || facts->live > held_facts->live ||
-        (facts->live == held_facts->live && totals->created > held->totals.created))
+    const struct origin_facts *held = &sites->origins[site->origin->is.id];
+    if (held->site != site || weight_of(facts, origin) > weight_of(held, site->origin))
         site->origin = origin;
 }
 
@@ -41,10 +49,8 @@ static void count_thread(const struct sites *sites, const struct thread *thread)
         return;
     }
     site->live++;
-    if (!origin_has_stacks(model_origin(sites->model, thread->is.origin))) {
+    if (!origin_has_stacks(model_origin(sites->model, thread->is.origin)))
         site->by_name += !kind_is_jvm(site->kind);
-        site->staying++;
-    }
     struct site *lender = sites->origins[thread->is.origin].site;
     lender->lends |= lender != site;
     if (lender != site && lender->created && thread->is.start_us >= sites->model->since_us) {
@@ -59,7 +65,7 @@ static bool list_threads(const struct sites *sites, size_t count)
     const struct thread **next = arena_alloc(sites->arena, count * sizeof(struct thread *));
     if (!next)
         return false;
-    for (struct site *site = sites->by_key; site; site = site->hh.next) {
+    for (struct site *site = sites->first; site; site = site->next) {
         site->threads = next;
         next += site->live + site->unjoined;
         site->live = site->unjoined = 0;
@@ -116,6 +122,28 @@ static bool name_site(const struct sites *sites, struct site *site)
     return site->name_pattern;
 }
 
+/* Applications side by side may each have a copy of one library. They come from different paths,
+ * and the thread that starts the server loads them all. */
+static bool count_loaders(const struct sites *sites, struct site *site)
+{
+    struct map seen = {0};
+    uint32_t source = 0;
+    bool room = true, one_source = true, all_at_start_up = true;
+    for (uint32_t next = site->first_origin; next; next = sites->origins[next - 1].next_origin) {
+        const struct origin_facts *facts = &sites->origins[next - 1];
+        const pb_frame *frame = model_frame(sites->model, facts->frame);
+        if (!facts->live || !frame->loader)
+            continue;
+        room &= map_set(&seen, sites->arena, frame->loader, 1);
+        one_source &= !source || !frame->source || frame->source == source;
+        source = source ? source : frame->source;
+        all_at_start_up &= origin_is_from_main(sites, model_origin(sites->model, facts->anchor));
+    }
+    site->loaders = one_source || !all_at_start_up ? (uint32_t)seen.count : 1;
+    map_clear(&seen, sites->arena);
+    return room;
+}
+
 static int compare_sites(const void *left, const void *right)
 {
     const struct site *one = *(const struct site *const *)left;
@@ -130,10 +158,10 @@ static int compare_sites(const void *left, const void *right)
 
 static bool rank_sites(struct sites *sites)
 {
-    sites->all = arena_alloc(sites->arena, HASH_COUNT(sites->by_key) * sizeof(struct site *));
+    sites->all = arena_alloc(sites->arena, sites->by_key.count * sizeof(struct site *));
     if (!sites->all)
         return false;
-    for (struct site *site = sites->by_key; site; site = site->hh.next) {
+    for (struct site *site = sites->first; site; site = site->next) {
 
         if (!site->live && !site->created && !site->unjoined)
             continue;
@@ -143,12 +171,14 @@ static bool rank_sites(struct sites *sites)
         sites->live += site->live;
         sites->application_live += kind_is_jvm(site->kind) ? 0 : site->live;
         site->anchor = model_origin(sites->model, sites->origins[site->origin->is.id].anchor);
-        pools_count(sites, site, (uint16_t)sites->count);
+        site->frame = sites->origins[site->origin->is.id].frame;
+        if (!pools_count(sites, site, (uint16_t)sites->count) || !count_loaders(sites, site))
+            return false;
         sites->unfilled += site->unfilled;
         activity_summarise(sites, site);
     }
     qsort(sites->all, sites->count, sizeof(struct site *), compare_sites);
-    for (struct site *site = sites->by_key; site; site = site->hh.next)
+    for (struct site *site = sites->first; site; site = site->next)
         site->rank = sites->count;
     for (size_t rank = 0; rank < sites->count; rank++)
         sites->all[rank]->rank = rank;
@@ -163,7 +193,9 @@ bool sites_find(struct sites *sites, const struct model *model, bool at_failure,
                             .code = code_open(model, packages, scratch),
                             .at_failure = at_failure,
                             .time_us = at_failure ? model->failure_us : model->now_us};
-    if (!sites->code || !group_by_stack(sites) || !pools_list(sites) || !group_by_name(sites))
+    sites->origins = arena_alloc(scratch, model->origin_end * sizeof *sites->origins);
+    if (!sites->code || !sites->origins || !pools_list(sites) || !group_by_stack(sites) ||
+        !group_by_name(sites))
         return false;
     for (uint32_t id = 0; id < model->origin_end; id++)
         if (model->origins[id])
@@ -175,7 +207,11 @@ bool sites_find(struct sites *sites, const struct model *model, bool at_failure,
             count++;
         }
     }
-    return list_threads(sites, count) && rank_sites(sites);
+    size_t most = 0;
+    for (const struct site *site = sites->first; site; site = site->next)
+        most = MAX(most, site->live + site->unjoined);
+    sites->units = arena_alloc(scratch, most * sizeof *sites->units);
+    return sites->units && list_threads(sites, count) && rank_sites(sites);
 }
 
 const struct site *site_of_origin(const struct sites *sites, const struct origin *origin)
@@ -189,28 +225,4 @@ const struct site *largest_site(const struct sites *sites)
         if (!kind_is_jvm(sites->all[i]->kind))
             return sites->all[i]->live * 8 >= sites->live ? sites->all[i] : NULL;
     return NULL;
-}
-
-static void visit_stack(const pb_stack *stack, void (*visit)(void *context, uint32_t frame),
-                        void *context)
-{
-    for (size_t i = 0; i < stack->n_frame; i++)
-        visit(context, stack->frame[i]);
-}
-
-/* Of a long line of ancestors, the nearest and the one with the site's line are enough. */
-#define MAX_ANCESTORS 4
-
-void site_each_frame(const struct sites *sites, const struct site *site,
-                     void (*visit)(void *context, uint32_t frame), void *context)
-{
-    const struct model *model = sites->model;
-    const struct origin *origin = site->origin;
-    uint32_t anchor = site->anchor->is.id;
-    visit_stack(model_stack(model, origin->is.native_stack), visit, context);
-    visit_stack(model_stack(model, origin->is.java_stack), visit, context);
-    for (size_t shown = 1; anchor && origin->is.id > anchor; shown++) {
-        origin = model_origin(model, shown < MAX_ANCESTORS ? origin->is.parent : anchor);
-        visit_stack(model_stack(model, origin->is.java_stack), visit, context);
-    }
 }

@@ -9,15 +9,12 @@
 struct suspects {
     const struct site *top;
     uint64_t live;
-    bool sustained;
 };
 
-static void add_suspect(const struct verdict *verdict, struct suspects *suspects,
-                        const struct site *site)
+static void add_suspect(struct suspects *suspects, const struct site *site)
 {
     suspects->top = suspects->top ? suspects->top : site;
     suspects->live += site->live;
-    suspects->sustained |= verdict_on(verdict, site)->sustained;
 }
 
 /* How much of a limit one stack takes when its thread has ended. */
@@ -54,54 +51,83 @@ static void blame(struct verdict *verdict, enum cause cause, const struct site *
 {
     verdict->cause = cause;
     verdict->culprit = culprit;
+    verdict->rule =
+        culprit && cause != CAUSE_UNKNOWN ? verdict_on(verdict, culprit)->rule : RULE_NO_EVIDENCE;
+}
+
+/* A name with no pool behind it is no evidence of a fixed set, however few threads have it. */
+static bool is_unexplained(const struct verdict *verdict, const struct site *site)
+{
+    return verdict_on(verdict, site)->rule == RULE_NO_EVIDENCE ||
+           (site->by_name && !site->pools && !site->activity.sampled);
 }
 
 static void blame_threads(struct verdict *verdict, const struct sites *sites, bool pressed)
 {
-    struct suspects leaks = {0};
-    struct suspects pools = {0};
-    struct suspects undecided = {0};
-    const struct site *unexplained = NULL; /* it grows, and only its name is known */
+    struct suspects leaks = {0}, pools = {0}, unexplained = {0}, suspects = {0};
     for (size_t i = 0; i < sites->count; i++) {
         const struct site *site = sites->all[i];
-        if (!unexplained && verdict_on(verdict, site)->trend == TREND_GROWING &&
-            site->by_name * 2 > site->live)
-            unexplained = site;
-        if (verdict_on(verdict, site)->trend == TREND_LEAK ||
-            verdict_on(verdict, site)->trend == TREND_STEPWISE_LEAK)
-            add_suspect(verdict, &leaks, site);
-        else if (verdict_on(verdict, site)->trend == TREND_POOL_GROWTH)
-            add_suspect(verdict, &pools, site);
-        else if (verdict_on(verdict, site)->undecided)
-            add_suspect(verdict, &undecided, site);
+        const struct site_verdict *judged = verdict_on(verdict, site);
+        if (judged->trend == TREND_LEAK || judged->trend == TREND_STEPWISE_LEAK)
+            add_suspect(&leaks, site);
+        else if (judged->trend == TREND_POOL_GROWTH)
+            add_suspect(&pools, site);
+        else if (is_unexplained(verdict, site))
+            add_suspect(&unexplained, site);
+        if (judged->suspect)
+            add_suspect(&suspects, site);
     }
     const struct suspects *worst = pools.live > leaks.live ? &pools : &leaks;
-    uint64_t live = sites->application_live;
-    if (worst->top && (!pressed || worst->live * (worst->sustained ? 10 : 4) >= live))
+    const struct site *largest = largest_site(sites);
+    bool in_doubt = pressed ? unexplained.live * 4 > sites->application_live : suspects.live > 0;
+    if (worst->top && !(pressed && in_doubt && unexplained.live / 4 > worst->live))
         blame(verdict, worst == &pools ? CAUSE_POOL_GROWTH : CAUSE_LEAK, worst->top);
-    else if (!pressed && unexplained)
-        blame(verdict, CAUSE_UNKNOWN, unexplained);
-    else if (!pressed)
-        blame(verdict, CAUSE_NONE, NULL);
-    else if (verdict->limit.id == LIMIT_UNKNOWN ||
-             (leaks.live + pools.live + undecided.live) * 4 > live)
-        blame(verdict, CAUSE_UNKNOWN, largest_site(sites));
+    else if (in_doubt && !pressed)
+        blame(verdict, CAUSE_UNKNOWN, suspects.top);
+    else if (in_doubt && unexplained.top->live * 8 >= sites->live)
+        blame(verdict, CAUSE_UNKNOWN, unexplained.top);
+    else if (in_doubt || verdict->limit.id == LIMIT_UNKNOWN)
+        blame(verdict, CAUSE_UNKNOWN, largest);
     else
-        blame(verdict, CAUSE_LIMIT_TOO_LOW, largest_site(sites));
+        blame(verdict, pressed ? CAUSE_LIMIT_TOO_LOW : CAUSE_NONE, pressed ? largest : NULL);
+    if (verdict->cause == CAUSE_NONE || verdict->cause == CAUSE_LIMIT_TOO_LOW) {
+        enum rule rule = largest ? verdict_on(verdict, largest)->rule : RULE_NO_EVIDENCE;
+        verdict->rule = rule == RULE_NO_EVIDENCE ? RULE_FEW_THREADS : rule;
+    }
+}
+
+/* A pool's own line is not to blame if its tasks are. A carrier's samples show only its own frames,
+ * but it is the virtual thread that blocks which starts the next carrier. */
+static uint32_t culprit_frame(const struct verdict *verdict, const struct sites *sites)
+{
+    const struct site *site = verdict->culprit;
+    const struct spot *spot = &site->activity.spots[0];
+    uint32_t frame = 0;
+    if (verdict->rule == RULE_BLOCKED_CARRIERS || verdict->rule == RULE_TASKS_STAY)
+        frame = code_best_frame(sites->code, site->origin->is.java_stack);
+    else if (verdict->rule == RULE_BLOCKED_JOINS || verdict->rule == RULE_UNBOUNDED_POOL)
+        frame = spot->count * 3 >= site->activity.sampled && spot->count >= site->activity.idle
+                    ? spot->frame
+                    : 0;
+    return code_is_own(sites->code, frame) ? frame : 0;
 }
 
 static void find_cause(struct verdict *verdict, const struct sites *sites)
 {
     bool limited = sites->at_failure || verdict->limit.id != LIMIT_NONE;
     bool outside = verdict->limit.outside_cause != CAUSE_NONE;
-    trends_find(verdict, sites, limited && !outside);
+    for (size_t i = 0; i < sites->count; i++)
+        if (!kind_is_jvm(sites->all[i]->kind))
+            verdict->by_rank[i] = rules_judge(sites, sites->all[i], limited && !outside);
     const struct site *stacks = worst_stack_leak(verdict, sites);
-    if (outside)
-        blame(verdict, verdict->limit.outside_cause, NULL);
-    else
+    verdict->cause = verdict->limit.outside_cause;
+    verdict->rule = RULE_HELD_OUTSIDE;
+    if (!outside)
         blame_threads(verdict, sites, limited);
     if (stacks && (limited ? stacks_fill_the_limit(verdict, stacks) : !verdict->culprit))
         blame(verdict, CAUSE_LEAK, stacks);
+    if (verdict->culprit)
+        verdict->culprit_frame = culprit_frame(verdict, sites);
 }
 
 /* Of those that were refused, a bystander that threw matters most: its stack is in the log, and
@@ -209,4 +235,16 @@ bool verdict_decide(struct verdict *verdict, const struct sites *sites)
         verdict->more_threads = sites->unfilled;
     verdict->safe_xss_bytes = safe_xss_bytes(sites);
     return true;
+}
+
+bool verdict_is_news(const struct verdict *now, const struct verdict *then,
+                     const struct sites *sites_then)
+{
+    const struct site *site = now->culprit;
+    if ((now->cause != CAUSE_LEAK && now->cause != CAUSE_POOL_GROWTH) || !site->live)
+        return false;
+    const struct thread *middle = site->threads[site->live / 2];
+    bool was_blamed =
+        site_of_thread(sites_then, middle) == then->culprit && now->cause == then->cause;
+    return !was_blamed && middle->is.start_us > sites_then->model->run_last_us;
 }

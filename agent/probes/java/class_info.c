@@ -32,7 +32,7 @@ static const struct {
 static void consider_int(struct class_layout *layout, const char *holder, const char *name,
                          jfieldID field)
 {
-    if (!strcmp(holder, "java.util.concurrent.ForkJoinPool")) {
+    if (strstr(holder, ".ForkJoinPool")) { /* Scala and Akka have had copies of their own */
         /* The parallelism moved from `config` to `mode`, and then to a field of its own. */
         if (!strcmp(name, "parallelism") || !strcmp(name, "mode") ||
             (!strcmp(name, "config") && !layout->bound)) {
@@ -69,8 +69,7 @@ static void consider_field(struct class_layout *layout, const char *holder, cons
     else if (!strcmp(name, "parent") && strstr(signature, "Group;"))
         layout->parent = field;
     else if ((!strcmp(name, "this$0") && !layout->owner) ||
-             (!strcmp(name, "pool") &&
-              !strcmp(holder, "java.util.concurrent.ForkJoinWorkerThread")))
+             (!strcmp(name, "pool") && strstr(holder, ".ForkJoinWorkerThread")))
         layout->owner = field;
 }
 

@@ -1,4 +1,5 @@
 /* Which site a thread belongs to. */
+#include "core/sites/lines.h"
 #include "core/sites/names.h"
 #include "support/harness.h"
 #include "unit/story.h"
@@ -74,6 +75,86 @@ Test(sites, the_users_packages_may_lie_within_a_known_librarys)
     cr_assert_str_eq(top_site("org.apache.mine")->label, "org.apache.mine.Job.run(Job.java:3)");
 }
 
+/* The label of a pool that these frames built, beside a JVM whose main thread ran `main`. */
+static const char *label_of(const char *frames, const char *main)
+{
+    start_at(main, 0, "early", 1);
+    uint32_t origin = story_built_origin(frames, "com.shop.Other.submit:1");
+    story_start((struct cast){.origin = origin, .name = "p-@", .pool_class = EXECUTOR}, 1, 0);
+    const struct diagnosis *diagnosis = story_diagnosis(NULL);
+    return site_of_origin(&diagnosis->sites, model_origin(story_model(), origin))->label;
+}
+
+#define TOMCAT "org.apache.catalina.startup.Bootstrap.main:1@/tomcat/bootstrap.jar"
+
+Test(sites, the_application_is_known_by_its_source_whatever_its_package)
+{
+    assert_contains(label_of("net.sdk.Io.make:1@/w/WEB-INF/lib/sdk.jar "
+                             "org.apache.mine.Page.get:2@/w/WEB-INF/classes/",
+                             TOMCAT),
+                    "Page.java:2");
+    assert_contains(label_of("net.sdk.Io.make:3@file:/a.jar!/BOOT-INF/lib/sdk.jar!/ "
+                             "io.grpc.mine.Api.get:4@file:/a.jar!/BOOT-INF/classes!/",
+                             TOMCAT),
+                    "Api.java:4");
+    assert_contains(
+        label_of("net.sdk.Io.make:5@/lib/sdk.jar org.apache.shop.jobs.Job.run:6@/shop.jar",
+                 "org.apache.shop.boot.Main.main:1@/shop.jar"),
+        "Job.java:6");
+    assert_contains(
+        label_of("org.apache.tomcat.Endpoint.start:7@/tomcat/coyote.jar " TOMCAT, TOMCAT),
+        "Endpoint.java:7");
+}
+
+Test(sites, any_frame_of_a_class_tells_its_source)
+{
+    assert_contains(label_of("net.sdk.Io.make:1 org.apache.mine.Page.get:2",
+                             "org.apache.mine.Page.init:1@/classes/"),
+                    "Page.java:2");
+}
+
+Test(sites, a_main_jar_that_bundles_libraries_is_the_applications_only_in_mains_package)
+{
+    const char *frames = "net.sdk.Io.lazily:1@/all.jar com.shop.Cart.save:2@/all.jar";
+    assert_contains(label_of(frames, "com.shop.Main.main:1@/all.jar"), "Io.java:1");
+    assert_contains(label_of(frames, "okhttp3.Call.run:1@/all.jar"), "Cart.java:2");
+}
+
+Test(sites, a_librarys_static_pool_is_not_the_doing_of_its_first_user)
+{
+    assert_contains(label_of("scala.Global.<clinit>:9 com.shop.Main.warmUp:2" FROM_MAIN, FROM_MAIN),
+                    "Global.java:9");
+}
+
+Test(sites, a_line_that_starts_a_server_has_a_site_for_each_kind_of_thread)
+{
+    struct cast cast = {.name = "p-#-@", .pool_class = EXECUTOR, .pool_max = 50};
+    cast.origin =
+        story_built_origin("org.apache.Server.workers:1" FROM_MAIN, "org.apache.Server.poll:4");
+    story_start(cast, 20, 0);
+    uint32_t worker = cast.origin;
+    cast.origin =
+        story_built_origin("org.apache.Server.timers:2" FROM_MAIN, "com.shop.Cache.schedule:3");
+    story_start(cast, 10, 0);
+    start_at("org.apache.Client.connect:8" IN_REQUEST, worker, "client-@", 9);
+    const struct sites *sites = &story_diagnosis(NULL)->sites;
+    cr_assert(sites->all[0]->live == 20 && sites->all[1]->live == 10);
+    assert_contains(sites->all[1]->label, "Main.java:5");
+    assert_contains(sites->all[2]->label, "Client.java:8");
+}
+
+Test(sites, all_workers_of_a_pool_are_one_site_whoever_submits)
+{
+    struct cast cast = {.origin = story_origin(EXECUTE "com.shop.Mail.send:1", 0),
+                        .name = "q-@",
+                        .pool_class = EXECUTOR};
+    story_start(cast, 6, 0);
+    cast.origin = story_origin(EXECUTE "com.shop.Audit.log:2", 0);
+    cast.same_pool = true;
+    story_start(cast, 5, 0);
+    cr_assert_eq(top_site(NULL)->live, 11);
+}
+
 static void add_frame(void *text, uint32_t frame)
 {
     model_describe_frame(story_model(), frame, text);
@@ -82,17 +163,17 @@ static void add_frame(void *text, uint32_t frame)
 Test(sites, parents_are_followed_back_to_the_application)
 {
     uint32_t origin =
-        start_at("net.obscure.Client.open:4 com.shop.Orders.send:7" FROM_MAIN, 0, "boss-@", 1);
+        start_at("net.obscure.Client.open:4 com.shop.Orders.send:7" FROM_MAIN, 0, "boss-@", 3);
     for (int i = 0; i < 10; i++)
         origin = start_at("net.obscure.Boss.run:30 java.lang.Thread.run:833", origin, "w-@",
-                          2U + (uint32_t)i);
+                          4U + (uint32_t)i);
     const struct diagnosis *diagnosis = story_diagnosis(NULL);
     cr_assert_str_eq(diagnosis->sites.all[0]->label, "com.shop.Orders.send(Orders.java:7)");
     cr_assert_eq(diagnosis->sites.all[0]->live, diagnosis->sites.live - STORY_JVM_THREADS);
 
     char buffer[4096];
     struct text frames = text_over(buffer, sizeof buffer);
-    site_each_frame(&diagnosis->sites, diagnosis->sites.all[0], add_frame, &frames);
+    origin_each_frame(&diagnosis->sites, diagnosis->sites.all[0]->origin, add_frame, &frames);
     assert_contains(strstr(buffer, "Boss.run"), "Orders.send");
 }
 

@@ -23,7 +23,7 @@ function readData() {
     const data = JSON.parse(keepEscapes(document.getElementById("data").textContent));
     for (const site of data.sites)
         Object.assign(site, { stacks: [], threads: [], color: OTHER_COLOR });
-    data.culprit = data.sites.find((site) => site.label === data.verdict.culprit);
+    data.culprit = data.sites[data.verdict.site];
     for (const stack of data.stacks) {
         stack.site = data.sites[stack.rank] ?? { label: "other stacks", color: OTHER_COLOR, stacks: [] };
         stack.site.stacks.push(stack);

@@ -4,8 +4,6 @@
 #include "unit/story.h"
 
 #define EXPORT "com.shop.Reports.export:88"
-#define PARKED 0x291
-#define IN_NATIVE 0x400005
 
 #define assert_cause(wanted)                                                                       \
     cr_assert_str_eq(cause_name(story_diagnosis(NULL)->verdict.cause), wanted, "not %s:\n%s",      \
@@ -154,8 +152,8 @@ Test(cause, one_pool_of_many_is_pool_growth_and_says_where_it_is_stuck)
                            : EXECUTOR ".getTask:1 " EXECUTOR ".runWorker:2");
     assert_cause("pool-growth");
     cr_assert(top_site()->pools == 1 && top_site()->activity.idle == 2);
-    assert_contains(story_verdict(),
-                    "8 of 10 sampled are in native code or I/O at com.shop.Stock.ask");
+    assert_contains(story_verdict(), "8 of 10 sampled are in native code or I/O there");
+    assert_contains(story_diagnosis(NULL)->culprit, "Stock.java:14");
 }
 
 Test(cause, a_task_that_waits_on_a_queue_is_not_idle)
@@ -183,13 +181,12 @@ Test(cause, bounded_pools_that_do_not_fit_mean_the_limit_is_too_low)
 Test(cause, a_few_pools_from_one_call_are_judged_only_when_their_number_tells)
 {
     struct cast cast = pools_at(EXPORT, 20, 20);
-    static const char *const causes[] = {"limit-too-low", "unknown", "leak"};
-    story_start(cast, 3 * 20, 100);
-    for (size_t i = 0; i < COUNT_OF(causes); i++) {
-        story_start(cast, 20, 100);
-        story_fail(cast.origin);
-        assert_cause(causes[i]);
-    }
+    story_start(cast, 4 * 20, 100);
+    story_fail(cast.origin);
+    assert_cause("limit-too-low");
+    story_start(cast, 5 * 20, 100);
+    story_fail(cast.origin);
+    assert_cause("leak");
 }
 
 Test(cause, one_helper_that_makes_a_pool_for_each_subsystem_is_no_leak)
@@ -201,15 +198,17 @@ Test(cause, one_helper_that_makes_a_pool_for_each_subsystem_is_no_leak)
     assert_cause("limit-too-low");
 }
 
-Test(cause, event_loops_of_unknown_bound_are_no_leak_while_they_fit_the_cores)
+Test(cause, event_loops_that_start_one_by_one_are_no_leak_if_one_loop_built_them)
 {
-    story_cpus(32);
-    struct cast cast = {.origin = story_origin("io.netty.Loop.start:1 " EXPORT, 0),
+    struct cast cast = {.origin =
+                            story_built_origin("io.netty.Loop.<init>:1 " EXPORT IN_REQUEST, EXPORT),
                         .name = "loop-#",
                         .pool_class = "io.netty.Loop",
-                        .pool_size = 1};
+                        .pool_size = 1,
+                        .built_ms = 1};
     story_start(cast, 64, SECOND);
     assert_cause("none");
+    cast.built_ms = 0;
     story_start(cast, 64, SECOND);
     assert_cause("leak");
 }
@@ -230,7 +229,8 @@ Test(cause, a_bounded_pool_does_not_vouch_for_the_other_threads_of_its_line)
     struct cast cast = threads_at("org.apache.Lib.start:1 " EXPORT);
     story_start(cast, 150, 100);
     story_fail(cast.origin);
-    assert_cause("unknown");
+    assert_cause("leak");
+    cr_assert_eq(story_diagnosis(NULL)->verdict.culprit->live, 150);
 }
 
 Test(cause, growth_among_threads_known_only_by_name_is_neither_health_nor_a_leak)
@@ -320,11 +320,16 @@ Test(healthy, a_fixed_set_of_threads_or_of_shards)
     assert_cause("none");
 }
 
-Test(healthy, growth_that_has_levelled_off)
+Test(healthy, growth_that_has_levelled_off_and_is_in_use)
 {
-    story_start(threads_at(EXPORT), 100, SECOND);
+    uint32_t first = story_start(threads_at(EXPORT), 100, SECOND);
     story_start(pools_at("com.shop.Web.serve:3", 0, INT32_MAX), 100, SECOND);
     story_wait(10 * MINUTE);
+    assert_cause("unknown");
+    for (int sample = 0; sample < 2; sample++) {
+        story_wait(MINUTE);
+        story_survey(first, 100, 5);
+    }
     assert_cause("none");
 }
 

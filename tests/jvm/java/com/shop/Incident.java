@@ -24,13 +24,13 @@ public final class Incident {
     /** So that no finalizer or cleaner ends what leaks. */
     private static final List<Object> kept = new ArrayList<>();
 
-    private static final ExecutorService cached = Executors.newCachedThreadPool();
+    private static final ExecutorService cached = Executors.newCachedThreadPool(); // cached
     private static final ExecutorService bounded = Executors.newFixedThreadPool(100);
 
     public static void executorPerCall() throws Exception {
-        ExecutorService executor = Executors.newFixedThreadPool(1);
+        ExecutorService executor = Executors.newFixedThreadPool(1); // executorPerCall
         kept.add(executor);
-        executor.submit(() -> {}).get(); // executorPerCall
+        executor.submit(() -> {}).get(); // submits
     }
 
     public static void timerPerCall() {
@@ -46,7 +46,7 @@ public final class Incident {
     }
 
     public static void slowBackend() {
-        cached.execute(Incident::askBackend); // slowBackend
+        cached.execute(Incident::askBackend);
     }
 
     /** Nothing is ever sent to this socket. */
@@ -61,17 +61,17 @@ public final class Incident {
     /** Runs for much longer than it takes to start, however busy the machine is. */
     public static void redeploy() throws InterruptedException {
         long began = System.nanoTime();
-        ThreadPoolExecutor workers = (ThreadPoolExecutor) Executors.newFixedThreadPool(16);
+        ThreadPoolExecutor workers = (ThreadPoolExecutor) Executors.newFixedThreadPool(16); // redeploy
         kept.add(workers);
-        workers.prestartAllCoreThreads(); // redeploy
+        workers.prestartAllCoreThreads();
         Thread.sleep((System.nanoTime() - began) / 1_000_000 * 10);
     }
 
     public static void poolByCores() {
         int cores = Runtime.getRuntime().availableProcessors();
-        ThreadPoolExecutor workers = (ThreadPoolExecutor) Executors.newFixedThreadPool(cores);
+        ThreadPoolExecutor workers = (ThreadPoolExecutor) Executors.newFixedThreadPool(cores); // poolByCores
         kept.add(workers);
-        workers.prestartAllCoreThreads(); // poolByCores
+        workers.prestartAllCoreThreads();
     }
 
     public static void nativeThreads() {
