@@ -28,6 +28,11 @@ static void add_site(const struct diagnosis *diagnosis, const struct site *site,
         text_add(out, "%s of this JVM's %s threads", count_words(site->live).text,
                  count_words(diagnosis->sites.live).text);
     text_add(out, " come from %s", site->label);
+    if (site->pools > 1)
+        text_add(out, ", which has %s pools open and %s closed", count_words(site->pools).text,
+                 count_words(site->pools_closed).text);
+    if (site == diagnosis->verdict.culprit && diagnosis->verdict.culprit_frame)
+        text_add(out, "; the line to edit is %s", diagnosis->culprit);
 }
 
 static void add_warning(const struct diagnosis *diagnosis, const pb_budget *budget,

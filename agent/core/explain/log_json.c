@@ -101,7 +101,8 @@ void log_entry_as_json(const struct log_entry *entry, struct text *out)
         add_field(out, "seconds_left", NULL);
     text_add(out, ",\"hidden_limit\":%s", verdict->limit.has_hidden_limit ? "true" : "false");
     add_limit(entry, out);
-    add_field(out, "culprit", verdict->culprit ? verdict->culprit->label : NULL);
+    add_field(out, "rule", rule_name(verdict->rule));
+    add_field(out, "culprit", diagnosis->culprit);
     add_field(out, "trace", entry->trace);
     if (entry->event == LOG_VERDICT)
         add_findings(diagnosis, out);

@@ -21,7 +21,7 @@ struct page {
 /* The sites that share one label. */
 struct row {
     char label[LABEL_BYTES];
-    uint64_t live, created;
+    uint64_t live, created, pools, pools_closed;
 };
 
 struct rows {
@@ -155,6 +155,8 @@ static void count_site(struct row *row, const struct site *site)
 {
     row->live += site->live;
     row->created += site->created;
+    row->pools += site->pools;
+    row->pools_closed += site->pools_closed;
 }
 
 /* The row with the site's label, or NULL. If there is none and `add` is set, makes it. */
@@ -223,6 +225,15 @@ static void add_sites(struct page *page, const struct diagnosis *diagnosis)
     begin_family(page, "site_threads_created_total", "Threads created, by site.");
     for (size_t i = 0; i < rows.count; i++)
         add_site(page, rows.top[i].label, rows.top[i].created);
+
+    begin_family(page, "site_pools", "Open pools, by the code that built them.");
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.top[i].pools || rows.top[i].pools_closed)
+            add_site(page, rows.top[i].label, rows.top[i].pools);
+    begin_family(page, "site_pools_closed_total", "Pools whose last worker has ended, by site.");
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.top[i].pools || rows.top[i].pools_closed)
+            add_site(page, rows.top[i].label, rows.top[i].pools_closed);
 }
 
 /* Whether a fuller budget has the same labels. */

@@ -4,6 +4,6 @@
 #include "core/explain/diagnosis.h"
 
 /* Labels are bounded in number and length, so the output always fits in this. */
-#define METRICS_MAX_BYTES (64U << 10)
+#define METRICS_MAX_BYTES (96U << 10)
 
 void metrics_format(const struct diagnosis *diagnosis, struct text *out);

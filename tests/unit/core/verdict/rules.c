@@ -1,5 +1,6 @@
 /* The rules that rest on who built a pool, who closed it and whether it is used. Long runs have a
  * simulated clock. */
+#include "core/explain/log.h"
 #include "support/harness.h"
 #include "unit/story.h"
 
@@ -59,7 +60,8 @@ static void assert_a_checkpoint_says_the_same(void)
     model_checkpoint(story_model(), replay, copy);
     char buffer[8192];
     struct text text = text_over(buffer, sizeof buffer);
-    diagnosis_log_verdict(diagnose(copy, NULL, arena_create(16U << 20)), &text);
+    const struct diagnosis *diagnosis = diagnose(copy, NULL, arena_create(16U << 20));
+    log_entry_as_text(&(struct log_entry){.event = LOG_VERDICT, .diagnosis = diagnosis}, &text);
     cr_assert_str_eq(buffer, story_verdict());
 }
 
