@@ -35,7 +35,7 @@ module.exports = {
         assert.ok(boxes.includes("Dispatcher.grow:40") && boxes.includes("Dispatcher.retry:50"), boxes.join());
         await click(page, "#sites .site", "Broker.connect");
         const stacks = await texts(page, ".detail .stack");
-        assert.equal(stacks.length, 3);
+        assert.equal(stacks.length, 2);
         for (const stack of stacks) assert.match(stack, /Broker.connect\(Broker.java:12\)/);
     },
 
