@@ -13,8 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 public class LockConvoy {
-    static final ExecutorService calls =
-            new ThreadPoolExecutor(4, 20_000, 60, TimeUnit.SECONDS, new SynchronousQueue<>()); // NAMED
+    static final ExecutorService calls = new ThreadPoolExecutor(4, 20_000, 60, TimeUnit.SECONDS, new SynchronousQueue<>()); // NAMED
     static final ReentrantReadWriteLock token = new ReentrantReadWriteLock();
 
     static int refreshToken() throws IOException {
