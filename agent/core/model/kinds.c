@@ -47,6 +47,17 @@ static const struct {
     {"Attach Listener", KIND(VM)},
     {"AsyncLog Thread", KIND(VM)},
     {"ArchiveWorkerTh", KIND(VM)},
+    /* From 26 on, a name that is too long for the kernel loses its middle. */
+    {"C1 Comp..", KIND(COMPILER)},
+    {"C2 Comp..", KIND(COMPILER)},
+    {"Shenand..", KIND(GC)},
+    {"StringD..", KIND(GC)},
+    {"Runtime..rker#", KIND(GC)},
+    {"VM Peri..Thread", KIND(VM)},
+    {"Monitor..Thread", KIND(VM)},
+    {"Signal ..atcher", KIND(VM)},
+    {"Notific..Thread", KIND(VM)},
+    {"Archive..Thread", KIND(VM)},
 };
 
 uint32_t jvm_thread_kind(const char *name, uint32_t otherwise)

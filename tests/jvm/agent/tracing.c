@@ -213,8 +213,14 @@ TestOnEachJdk(tracing, an_embedded_jvm_is_traced)
 {
     const char *libjvm =
         run_ok(ARGS("find", "-H", jdk_home(jdk), "-name", "libjvm.so", "-printf", "%p", "-quit"));
+    /* A JDK may come with a C library of its own, which the launcher knows. */
+    run_ok(ARGS("sh", "-c",
+                "patchelf --output embedder --set-interpreter \"$(patchelf --print-interpreter "
+                "\"$0\")\" \"$1\" && "
+                "patchelf --force-rpath --set-rpath \"$(patchelf --print-rpath \"$0\")\" embedder",
+                jdk_program(jdk, "java"), native_path("embedder")));
     struct process *puppet =
-        process_start(ARGS(native_path("embedder"), libjvm,
+        process_start(ARGS(scratch_path("embedder"), libjvm,
                            format("-agentpath:%s=file=%s", agent_path(), trace_path()),
                            format("-Djava.class.path=%s", class_path())));
     puppet_do(puppet, "park inside 2");
