@@ -1,11 +1,12 @@
 #!/bin/bash
-# Usage: scripts/corpus.sh [record|score|dumps] [OPTION...] [PATTERN...]
+# Usage: scripts/corpus.sh [record|score|dumps|score-dumps] [OPTION...] [PATTERN...]
 #
 # Runs the services of tests/corpus and scores the verdicts, or does only one of these:
 #   record  runs each service to a limit and again stopped early, and saves the traces; needs root
 #   score   scores the saved traces. It fails unless 95% of the services are right, no healthy one
 #           is called a leak, and no leak is called healthy
 #   dumps   runs each service with no agent, and saves two thread dumps and a JFR recording; needs root
+#   score-dumps  scores those. It fails if a healthy service is blamed
 #
 # A PATTERN is a regular expression that chooses services by name, such as "healthy/" or "Tomcat".
 #   --folder FOLDER  where the files are saved (build/corpus, or build/corpus-dumps)
@@ -61,9 +62,20 @@ score() {
     done | jq -nr --unbuffered -f "$corpus/scripts/score.jq"
 }
 
+score-dumps() {
+    local service files
+    for service in "${services[@]}"; do
+        cat "$folder/$service/answer.json"
+        for files in first.txt second.txt 'first.txt second.txt' recording.jfr; do
+            # shellcheck disable=SC2086 # there may be two files
+            (cd "$folder/$service" && JAVA_HOME=$cache/jdk25 "$binaries/threadtrace" report --json $files) || echo null
+        done
+    done | jq -nr -f "$corpus/scripts/score-dumps.jq"
+}
+
 help_if_asked "$@"
 steps=(record score) folder='' binaries='' jdk='' extra_flags='' jobs=$((4 * $(nproc))) patterns=()
-[[ ! ${1:-} =~ ^(record|score|dumps)$ ]] || { steps=("$1") && shift; }
+[[ ! ${1:-} =~ ^(record|score|dumps|score-dumps)$ ]] || { steps=("$1") && shift; }
 while (($#)); do
     [[ $1 != --*=* ]] || set -- "${1%%=*}" "${1#*=}" "${@:2}"
     case $1 in
@@ -78,7 +90,7 @@ while (($#)); do
     shift 2
 done
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || die "--jobs must be a positive number"
-[[ ${steps[0]} != dumps ]] || : "${folder:=$build_folder/corpus-dumps}"
+[[ ${steps[0]} != *dumps ]] || : "${folder:=$build_folder/corpus-dumps}"
 : "${folder:=$build_folder/corpus}"
 mapfile -t services < <(select_services "${patterns[@]}")
 ((${#services[@]})) || die "no service matches \"${patterns[*]}\""

@@ -47,7 +47,6 @@ static void send_process(const struct incident *incident, const struct timeline 
     pb_process process = PB_INIT(PROCESS);
     process.start_unix_us = timeline->start_unix_us;
     process.pid = incident->identity.pid;
-    process.uid = UINT32_MAX;
     if (incident->identity.version)
         process.jvm_version = (char *)incident->identity.version;
     pb_flag *flags[MAX_CRASH_FLAGS];
@@ -66,6 +65,9 @@ void facts_send_opening(struct incident *incident, const struct timeline *timeli
     source.snapshots = incident->snapshots;
     source.has_ages = timeline->has_ages;
     source.untimed = timeline->untimed;
+    source.failed_uptime_us = facts_refusals(incident).last_uptime_us;
+    source.listed_before_failure_us =
+        saturating_sub(timeline_at_uptime(timeline, source.failed_uptime_us), timeline->end_us);
     if (incident->crash) {
         source.crash = incident->crash->type;
         source.crash_text = (char *)incident->crash->text;
@@ -125,12 +127,6 @@ struct refusals facts_refusals(const struct incident *incident)
         refusals.last_uptime_us = crashed->last_uptime_us;
     qsort(refusals.all, refusals.count, sizeof *refusals.all, earlier_first);
     return refusals;
-}
-
-uint64_t facts_failure_us(const struct incident *incident, const struct timeline *timeline,
-                          uint64_t uptime_us)
-{
-    return incident->listings ? timeline_at_uptime(timeline, uptime_us) : uptime_us;
 }
 
 /* Limits that were read long after a failure can show what was full, but not what had room. */

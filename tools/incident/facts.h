@@ -12,8 +12,6 @@ void facts_send_closing(const struct incident *incident, const struct timeline *
 
 /* The starts that failed, by the logs or else by the hs_err file; the latest last. */
 struct refusals facts_refusals(const struct incident *incident);
-uint64_t facts_failure_us(const struct incident *incident, const struct timeline *timeline,
-                          uint64_t uptime_us);
 /* What is known of the limits at a failure that came so long before the end. */
 pb_limits *facts_limits_at_failure(const struct incident *incident, struct arena *arena,
                                    uint64_t before_end_us);

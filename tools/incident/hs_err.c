@@ -34,7 +34,6 @@ static void note_refusal(struct crash *crash, uint32_t kind, uint64_t uptime_us)
         .kind = kind,
         .error = ERROR_NOT_RECORDED,
         .count = crash->refusal.count + 1,
-        .first_uptime_us = crash->refusal.count ? crash->refusal.first_uptime_us : uptime_us,
         .last_uptime_us = uptime_us,
     };
 }

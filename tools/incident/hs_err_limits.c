@@ -109,7 +109,8 @@ static pb_budget *add_budget(struct draft *draft, Threadtrace__Budget__Type type
 static void add_task_budgets(struct draft *draft, const uint64_t *numbers)
 {
     uint64_t threads = draft->limits.threads, tasks = MAX(threads, numbers[HS_ERR_TASKS]);
-    bool exempt = threads > numbers[HS_ERR_NPROC] && numbers[HS_ERR_NPROC]; /* as root is */
+    /* Root is exempt. A thread that could not be started may be in the list. */
+    bool exempt = numbers[HS_ERR_NPROC] && saturating_sub(threads, 2) > numbers[HS_ERR_NPROC];
     if (!exempt && numbers[HS_ERR_NPROC] != NO_LIMIT) {
         add_budget(draft, BUDGET(RLIMIT_NPROC), threads, numbers[HS_ERR_NPROC]);
         add_unsure(draft, BUDGET(RLIMIT_NPROC));
@@ -120,6 +121,7 @@ static void add_task_budgets(struct draft *draft, const uint64_t *numbers)
     add_unsure(draft, BUDGET(THREADS_MAX));
     add_unsure(draft, BUDGET(PID_MAX));
     add_unsure(draft, BUDGET(CGROUP_PIDS));
+    add_unsure(draft, BUDGET(OUTSIDE));
 }
 
 /* JDK 8 prints no vm.max_map_count, but a count that has stopped at the default gives it away. */

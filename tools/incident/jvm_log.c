@@ -35,7 +35,6 @@ void refusals_add(struct refusals *refusals, struct refusal refusal)
         return;
     }
     same->count += refusal.count;
-    same->first_uptime_us = MIN(same->first_uptime_us, refusal.first_uptime_us);
     same->last_uptime_us = MAX(same->last_uptime_us, refusal.last_uptime_us);
 }
 
@@ -60,15 +59,13 @@ static void read_warning(struct jvm_log *log, const char *line, const char *erro
         .asked_bytes = bytes_at(after(error, "stacksize:")),
         .guard_bytes = bytes_at(after(error, "guardsize:")),
         .count = 1,
-        .first_uptime_us = uptime_us,
         .last_uptime_us = uptime_us,
     };
     if (warning.kind != KIND(JAVA)) {
         refusals_add(&log->refusals, warning);
         return;
     }
-    if (log->warnings++)
-        warning.first_uptime_us = log->warning.first_uptime_us;
+    log->warnings++;
     log->warning = warning;
     log->refusals.last_uptime_us = uptime_us;
 }

@@ -191,28 +191,22 @@ static const struct turn *send_turns(struct replay *replay, const struct turn *t
     return turn;
 }
 
-/* The diagnosis is as of the failure that has limits. That is the last, as it is nearest to what
- * the snapshots show. */
+/* All failures are put at the time of the last, which is nearest to what the snapshots show. The
+ * diagnosis is as of the one that has limits. */
 static const struct turn *send_failures(struct replay *replay, const struct turn *turn)
 {
     struct refusals refusals = facts_refusals(replay->incident);
-    uint64_t last_us =
-        facts_failure_us(replay->incident, &replay->timeline, refusals.last_uptime_us);
+    uint64_t time_us = timeline_at_uptime(&replay->timeline, refusals.last_uptime_us);
     for (size_t i = 0; i < refusals.count; i++) {
         const struct refusal *refusal = &refusals.all[i];
+        turn = send_turns(replay, turn, time_us);
         pb_failure failure = PB_INIT(FAILURE);
         failure.origin = define_origin(replay, refusal->stack, refusal->kind, 0, "");
         failure.error = refusal->error;
         failure.asked_bytes = refusal->asked_bytes;
         failure.guard_bytes = refusal->guard_bytes;
-        uint64_t first_us =
-            facts_failure_us(replay->incident, &replay->timeline, refusal->first_uptime_us);
         for (uint64_t left = refusal->count; left; left--) {
-            bool last = left == 1 && i + 1 == refusals.count;
-            uint64_t time_us =
-                left == refusal->count && !i && !last ? MIN(first_us, last_us) : last_us;
-            turn = send_turns(replay, turn, time_us);
-            if (last)
+            if (left == 1 && i + 1 == refusals.count)
                 failure.limits =
                     facts_limits_at_failure(replay->incident, replay->definitions.arena,
                                             saturating_sub(replay->timeline.end_us, time_us));

@@ -50,7 +50,7 @@ struct refusal {
     uint32_t kind;
     int32_t error;
     uint64_t asked_bytes, guard_bytes, count;
-    uint64_t first_uptime_us, last_uptime_us;
+    uint64_t last_uptime_us;
 };
 
 struct crash {

@@ -34,6 +34,8 @@ void report_add_run(const struct report *report, struct text *out);
 /* Adds a warning if the trace goes on past --until, and else nothing. */
 void report_add_cut(const struct report *report, struct text *out);
 
+/* "trace", "thread-dump" and so on. */
+const char *report_source_name(const struct model *model);
 /* Events that the agent could not record or write. */
 uint64_t report_lost_events(const struct model *model);
 /* "running or killed", "exit", "fatal" and so on. */

@@ -2,6 +2,7 @@
 #include "cli/message.h"
 #include "core/explain/limit_text.h"
 #include "core/sites/lines.h"
+#include "core/sites/names.h"
 #include "render/frames.h"
 #include "render/json.h"
 #include "render/report.h"
@@ -182,20 +183,50 @@ static void set_limits(json_t *object, const struct limit_verdict *limit)
     set(object, "holders", holders);
 }
 
+static json_t *virtual_group_json(const struct model *model, const pb_virtual_group *group)
+{
+    const pb_stack *stack = model_stack(model, group->stack);
+    bool has_earlier = model->source->virtual_threads->has_earlier;
+    json_t *object = allocated(json_object());
+    set(object, "name", json_text(name_pattern(group->name).text));
+    set(object, "live", json_unsigned(group->live));
+    set(object, "earlier", has_earlier ? json_unsigned(group->earlier) : json_null());
+    set(object, "frames", json_frames(model, stack->frame, stack->n_frame));
+    return object;
+}
+
+static json_t *virtual_threads_json(const struct model *model)
+{
+    const pb_virtual_threads *threads = model->source->virtual_threads;
+    if (!threads)
+        return json_null();
+    json_t *object = allocated(json_object()), *groups = allocated(json_array());
+    set(object, "live", json_unsigned(threads->live));
+    set(object, "earlier", threads->has_earlier ? json_unsigned(threads->earlier) : json_null());
+    for (size_t i = 0; i < threads->n_group; i++)
+        json_array_append_new(groups, virtual_group_json(model, threads->group[i]));
+    set(object, "groups", groups);
+    return object;
+}
+
 json_t *report_json(const struct report *report)
 {
     const struct diagnosis *diagnosis = report->diagnosis;
     const struct model *model = diagnosis->model;
     json_t *object = allocated(json_object());
     set(object, "verdict", report_verdict_json(diagnosis));
+    set(object, "source", json_text(report_source_name(model)));
     set(object, "failures", json_unsigned(model->failures));
     set(object, "lost_events", json_unsigned(report_lost_events(model)));
     set(object, "skipped_bytes",
         json_unsigned(report->trace ? report->trace->skipped_bytes + report->trace->cut_bytes : 0));
     set(object, "notes", report_notes(report));
     set(object, "time_unix_us",
-        json_unsigned(model->process->start_unix_us + diagnosis->sites.time_us));
+        model->process->start_unix_us || !model_is_from_files(model)
+            ? json_unsigned(model->process->start_unix_us + diagnosis->sites.time_us)
+            : json_null());
     set(object, "live", json_unsigned(diagnosis->sites.live));
+    set(object, "virtual_threads", virtual_threads_json(model));
     set(object, "peak_live", json_unsigned(model->peak_live));
     set(object, "process", json_message(model->process));
     set(object, "exit", model->exit ? json_message(model->exit) : json_null());

@@ -37,16 +37,51 @@ static bool is_cut(const struct report *report)
     return report->trace && report->trace->until_us == report->diagnosis->model->now_us;
 }
 
+const char *report_source_name(const struct model *model)
+{
+    static const char *const names[] = {
+        [SOURCE(TRACE)] = "trace",   [SOURCE(PROC)] = "proc",
+        [SOURCE(LOG)] = "log",       [SOURCE(THREAD_DUMP)] = "thread-dump",
+        [SOURCE(HS_ERR)] = "hs-err", [SOURCE(JFR)] = "jfr",
+    };
+    return names[(size_t)model->source->type < COUNT_OF(names) ? model->source->type : 0];
+}
+
+/* For the sources that may lack a pid, a version or a date. */
+static void add_files(const struct report *report, struct text *out)
+{
+    const struct model *model = report->diagnosis->model;
+    const pb_source *source = model->source;
+    uint32_t dumps = source->snapshots - (source->type == SOURCE(HS_ERR) && source->snapshots);
+    text_add(out, "%sread from ", out->length ? "; " : "");
+    if (source->type == SOURCE(THREAD_DUMP))
+        text_add(out, "%s thread dump%s", count_words(dumps).text, plural(dumps));
+    else if (source->type == SOURCE(HS_ERR))
+        text_add(out, "an hs_err file%s", dumps ? " and what was dumped before" : "");
+    else
+        text_add(out, source->type == SOURCE(JFR) ? "a JFR recording" : "a log");
+    if (model->process->start_unix_us) {
+        text_add(out, ", up to ");
+        text_add_date(out, model->process->start_unix_us + model->now_us, 0);
+    }
+    if (is_cut(report) || model->exit)
+        text_add(out, "; %s", is_cut(report) ? "cut at --until" : report_ending(model));
+}
+
 void report_add_run(const struct report *report, struct text *out)
 {
     const struct model *model = report->diagnosis->model;
     const pb_process *process = model->process;
-    text_add(out, "pid %u", process->pid);
+    bool from_files = model_is_from_files(model);
+    if (process->pid || !from_files)
+        text_add(out, "pid %u", process->pid);
     if (*process->host)
         text_add(out, " on %s", process->host);
     if (*process->jvm_version)
-        text_add(out, ", Java %s", process->jvm_version);
-    if (!report->trace)
+        text_add(out, "%sJava %s", out->length ? ", " : "", process->jvm_version);
+    if (from_files)
+        add_files(report, out);
+    if (!report->trace || from_files)
         return;
     text_add(out, "; traced for %s from ", duration_words((double)model->now_us / 1e6).text);
     text_add_date(out, process->start_unix_us, 0);
@@ -106,6 +141,11 @@ json_t *report_notes(const struct report *report)
     add_losses(notes, model);
     if (report->trace)
         add_reading(notes, report->trace);
+    if (model->limits && model->limits->n_unsure && model->limits->n_budget)
+        add_note(notes, "An hs_err file counts no other process's tasks outside its cgroup, so a "
+                        "task limit may be fuller than it looks.");
+    if (model->source->untimed)
+        add_note(notes, "The dumps do not say when they were taken, so there are no rates.");
     if (model->process->attached)
         add_note(notes, "Tracing began in a running JVM; older threads have no recorded stack.");
     for (uint32_t i = 0; i < model->note_count; i++)

@@ -103,6 +103,10 @@ static void add_limit_too_low(const struct diagnosis *diagnosis, struct text *ou
 static void add_unknown(const struct diagnosis *diagnosis, struct text *out)
 {
     const struct site *site = diagnosis->verdict.culprit;
+    if (!diagnosis->sites.live) {
+        text_add(out, "no thread is on record");
+        return;
+    }
     if (!site) {
         text_add(out, "no one place holds many of the %s threads",
                  count_words(diagnosis->sites.live).text);

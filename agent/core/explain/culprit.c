@@ -230,6 +230,11 @@ void write_thrower(struct text_builder *builder)
         model_describe_frame(builder->model, frame, out);
     else
         text_add(out, "%s", thrower->label);
+    if (!model_has_creators(builder->model)) {
+        text_add(out, ", which may be a bystander: the error is thrown at whoever asks next, and "
+                      "not at whoever holds the threads");
+        return;
+    }
     text_add(out, ", %s holds %s thread%s",
              diagnosis->verdict.bystander ? "a bystander: it" : "which",
              thrower->live ? count_words(thrower->live).text : "no", plural(thrower->live));

@@ -16,9 +16,28 @@ static const char *error_name(int32_t error)
     return (uint32_t)error < COUNT_OF(names) && names[error] ? names[error] : "an unusual error";
 }
 
+/* A log has the JVM's uptime, or no time that can be trusted. */
+static void add_logged_failures(const struct model *model, struct text *out)
+{
+    uint64_t uptime_us = model->source->failed_uptime_us;
+    text_add(out, "Thread creation failed");
+    if (model->failures > 1)
+        text_add(out, " %s times", count_words(model->failures).text);
+    if (model->failure->error != ERROR_NOT_RECORDED)
+        text_add(out, " (%s)", error_name(model->failure->error));
+    if (uptime_us)
+        text_add(out, "%s when the JVM had run for %s", model->failures > 1 ? ", last" : "",
+                 duration_words((double)uptime_us / 1e6).text);
+    text_add(out, ".");
+}
+
 static void add_failures(struct text_builder *builder)
 {
     const struct model *model = builder->model;
+    if (model_is_from_files(model)) {
+        add_logged_failures(model, &builder->text);
+        return;
+    }
     text_add(&builder->text, "Thread creation failed at ");
     finding_add_clock(builder, model->run_first_us);
     if (model->run_failures > 1)
@@ -37,6 +56,8 @@ static void write_headline(struct text_builder *builder, const struct diagnosis 
     struct text *out = &builder->text;
     if (diagnosis->sites.at_failure)
         add_failures(builder);
+    else if (model_is_from_files(builder->model))
+        source_add_headline(diagnosis, out);
     else if (builder->model->source->type == SOURCE(PROC) &&
              diagnosis->verdict.limit.limits->cgroup_refusals)
         limit_add_refusals(&diagnosis->verdict.limit, out);
@@ -144,6 +165,8 @@ static bool findings_write(struct diagnosis *diagnosis, const struct diagnosis *
         write_earlier(&builder, earlier);
     write_remarks(&builder);
     write_earlier_run(&builder);
+    if (model_is_from_files(builder.model))
+        write_source(&builder);
     finding_begin(&builder, "");
     return !builder.out_of_room;
 }

@@ -26,6 +26,10 @@ static struct tm local_time(const struct model *model, uint64_t time_us)
 
 void finding_add_clock(struct text_builder *builder, uint64_t time_us)
 {
+    if (!builder->model->process->start_unix_us && model_is_from_files(builder->model)) {
+        text_add(&builder->text, "%s into the run", duration_words((double)time_us / 1e6).text);
+        return;
+    }
     struct tm at = local_time(builder->model, time_us);
     struct tm now = local_time(builder->model, builder->diagnosis->sites.time_us);
     if (at.tm_year != now.tm_year || at.tm_yday != now.tm_yday)

@@ -28,3 +28,8 @@ void write_culprit(struct text_builder *builder);
 void write_thrower(struct text_builder *builder);
 /* Why the largest sites are healthy, and what else is worth knowing of those not to blame. */
 void write_remarks(struct text_builder *builder);
+
+/* For a model that is model_is_from_files: the headline when no start failed, and the closing
+ * findings. */
+void source_add_headline(const struct diagnosis *diagnosis, struct text *out);
+void write_source(struct text_builder *builder);

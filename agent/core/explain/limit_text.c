@@ -14,7 +14,9 @@ static void describe_budget(const struct limit_verdict *verdict, const pb_budget
     const struct limit *limit = limit_row(budget->type);
     text_add(out, "%s: %s of %s", limit->title, budget_words(budget, used).text,
              budget_words(budget, budget->max).text);
-    if (limit->scope == SCOPE_USER)
+    if (limit->scope == SCOPE_USER && verdict->limits->n_unsure)
+        text_add(out, ", counting this JVM's threads and not the user's other tasks");
+    else if (limit->scope == SCOPE_USER)
         text_add(out, ", counting all tasks of uid %u", verdict->model->process->uid);
     else if (limit->id == LIMIT_OUTSIDE)
         text_add(out, ", known %s", budget_where(budget));
@@ -99,7 +101,12 @@ static void summarize_outside(const struct limit_verdict *verdict, struct text *
 static void summarize_unknown(const struct limit_verdict *verdict, struct text *out)
 {
     text_add(out, "unknown: ");
-    if (!verdict->failure)
+    bool partly_read = verdict->limits->n_unsure;
+    if (!verdict->limits->threads && model_is_from_files(verdict->model))
+        text_add(out, "the limits are not on record");
+    else if (partly_read)
+        text_add(out, "none that the hs_err file shows was full, but it does not show all");
+    else if (!verdict->failure)
         text_add(out, "the JVM died with no Java error, and no limit was quite full");
     else if (!verdict->limits->threads)
         text_add(out, "the limits could not be read");
@@ -108,6 +115,9 @@ static void summarize_unknown(const struct limit_verdict *verdict, struct text *
     const char *separator = "; it may have been ";
     for (limit_set rest = verdict->candidates; rest; separator = " or ")
         text_add(out, "%s%s", separator, limit_set_take(&rest)->name);
+    if (partly_read && verdict->failure && verdict->failure->asked_bytes)
+        text_add(out, ". The thread asked for a stack of %s",
+                 bytes_words(verdict->failure->asked_bytes).text);
 }
 
 static void summarize_outer_nproc(const struct limit_verdict *verdict, struct text *out)

@@ -138,6 +138,6 @@ void write_remarks(struct text_builder *builder)
         }
     }
     write_worst(builder);
-    if (diagnosis->verdict.cause == CAUSE_NONE)
+    if (diagnosis->verdict.cause == CAUSE_NONE && !builder->model->source->virtual_threads)
         write_virtual_threads(builder);
 }

@@ -119,5 +119,17 @@ const pb_stack *model_stack(const struct model *model, uint32_t id);
 const pb_role *model_role(const struct model *model, uint32_t id);
 struct origin *model_origin(const struct model *model, uint32_t id);
 
+/* Whether it was made from thread dumps, an hs_err file, a log or a JFR recording. */
+static inline bool model_is_from_files(const struct model *model)
+{
+    return model->source->type >= SOURCE(LOG);
+}
+
+/* Whether its source shows where threads are started. */
+static inline bool model_has_creators(const struct model *model)
+{
+    return model->source->type == SOURCE(TRACE) || model->source->type == SOURCE(JFR);
+}
+
 /* Adds "com.shop.Cart.save(Cart.java:88)" or "pool_start (libfoo.so+0x11a0)", unescaped. */
 void model_describe_frame(const struct model *model, uint32_t id, struct text *out);

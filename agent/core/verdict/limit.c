@@ -279,13 +279,22 @@ static void decide_refusal_by_jvm(struct limit_verdict *verdict)
         verdict->id = LIMIT_STACK_SIZE;
 }
 
+/* The limits that a source other than a trace did not show, or showed only in part. */
+static limit_set unsure_limits(const struct limit_verdict *verdict)
+{
+    limit_set unsure = 0;
+    for (size_t i = 0; i < verdict->limits->n_unsure; i++)
+        unsure |= limit_bit(verdict->limits->unsure[i]);
+    return unsure & ALL_LIMITS;
+}
+
 static void decide_failure(struct limit_verdict *verdict)
 {
     int32_t error = verdict->failure->error;
     limit_set among = limits_that_give(verdict->failure);
     verdict->id = LIMIT_UNKNOWN;
     if (error == EPERM || error == ENOSYS || error == EACCES) {
-        if (verdict->limits->seccomp)
+        if (verdict->limits->seccomp || (error == EPERM && verdict->limits->n_unsure))
             verdict->id = LIMIT_SECCOMP;
         else if (!verdict->limits->threads)
             verdict->candidates = limit_bit(LIMIT_SECCOMP);
@@ -293,8 +302,14 @@ static void decide_failure(struct limit_verdict *verdict)
         verdict->id = LIMIT_STACK_SIZE;
     } else if (!error) {
         decide_refusal_by_jvm(verdict);
-    } else if (error == EAGAIN || error == ENOMEM) {
+    } else if (error == EAGAIN || error == ENOMEM || error == ERROR_NOT_RECORDED) {
         decide_shortage(verdict, among);
+        if (verdict->id == LIMIT_UNKNOWN)
+            verdict->candidates |= unsure_limits(verdict) & among & ~limit_bit(LIMIT_OUTSIDE);
+        /* A filter refuses every thread, so the JVM does not get far. */
+        if (verdict->id == LIMIT_UNKNOWN && error == ERROR_NOT_RECORDED &&
+            model_origin(verdict->model, verdict->failure->origin)->is.kind != KIND(JAVA))
+            verdict->candidates |= limit_bit(LIMIT_SECCOMP);
     }
 }
 
@@ -302,7 +317,8 @@ static void decide_failure(struct limit_verdict *verdict)
 static bool left_nothing_to_map(const struct limit_verdict *verdict, const pb_budget *budget)
 {
     if (budget_in_bytes(budget))
-        return room(verdict, budget) == 0 || budget_fullness(budget) >= 0.99;
+        return room(verdict, budget) == 0 || budget_fullness(budget) >= 0.99 ||
+               budget_left(budget) < verdict->model->source->crash_bytes;
     return room(verdict, budget) <= PASSING_THREADS;
 }
 
@@ -334,6 +350,11 @@ static void decide_death(struct limit_verdict *verdict)
     budget_test *suspect = verdict->came_up ? was_near : may_be_too_small_to_start;
     if (tightest(verdict, MAPPING_LIMITS, suspect, &verdict->candidates))
         verdict->id = LIMIT_UNKNOWN;
+    if (verdict->model->source->crash == CRASH(NATIVE_MEMORY)) {
+        verdict->id = LIMIT_UNKNOWN;
+        verdict->candidates |= (verdict->limits->threads ? unsure_limits(verdict) : ALL_LIMITS) &
+                               (MAPPING_LIMITS | MEMORY_LIMITS);
+    }
 }
 
 /* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show a
@@ -373,7 +394,7 @@ static void decide_without_failure(struct limit_verdict *verdict)
 /* All the others, but for those that are as tight and those that could not be read. */
 static void rule_out(struct limit_verdict *verdict)
 {
-    limit_set open = verdict->candidates | limit_bit(verdict->id);
+    limit_set open = verdict->candidates | limit_bit(verdict->id) | unsure_limits(verdict);
     tightest(verdict, TASK_LIMITS | MAPPING_LIMITS, was_full, &open);
     if (verdict->id == LIMIT_UNKNOWN || verdict->id == LIMIT_OUTSIDE) {
         if (!verdict->limits->machine_tasks || verdict->limits->processes_hidden)

@@ -119,6 +119,10 @@ static void find_cause(struct verdict *verdict, const struct sites *sites)
     for (size_t i = 0; i < sites->count; i++)
         if (!kind_is_jvm(sites->all[i]->kind))
             verdict->by_rank[i] = rules_judge(sites, sites->all[i], limited && !outside);
+    for (size_t i = 0; sites->model->source->untimed && i < sites->count; i++) {
+        verdict->by_rank[i].growth_per_minute = 0;
+        verdict->by_rank[i].stopped_us = 0;
+    }
     const struct site *stacks = worst_stack_leak(verdict, sites);
     verdict->cause = verdict->limit.outside_cause;
     verdict->rule = RULE_HELD_OUTSIDE;
@@ -158,7 +162,7 @@ static void find_thrower(struct verdict *verdict, const struct sites *sites)
         return;
     const struct site *thrower = site_of_origin(sites, verdict->refused);
     verdict->thrower = thrower;
-    verdict->bystander = thrower != verdict->culprit &&
+    verdict->bystander = model_has_creators(model) && thrower != verdict->culprit &&
                          verdict_on(verdict, thrower)->trend < TREND_GROWING &&
                          thrower->live * 8 < sites->live && verdict->cause != CAUSE_ENVIRONMENT;
 }

@@ -1,0 +1,37 @@
+# Reads, for each service, its answer and the reports on its first dump, its second, both, and its
+# recording. Prints what is wrong and the score, and fails if a healthy service is blamed.
+
+def sound: IN("none", "limit-too-low");
+
+# Dumps name no line. The right suspect is the site that gained most between the two.
+def grower($first; $second):
+    $second.sites | max_by(.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0)).name;
+
+def outcome($answer; $grower):
+    .verdict as $verdict
+    | (first(.sites[] | select(.name == $grower)).label // null) as $site
+    | ([$verdict.findings[].text] | join(" ")) as $text
+    | ($verdict.culprit // "") as $culprit
+    | ($site != null and ($text | contains($site))
+       or any($answer.culprits[]; . as $line | $culprit | contains("(\($line))"))) as $suspect
+    | if $verdict == null then "unread"
+      elif $answer.cause | sound then
+          if $verdict.cause | sound then "right" elif $verdict.cause == "unknown" then "doubted" else "blamed" end
+      elif $verdict.cause | sound then "missed"
+      elif $suspect | not then "wrong suspect"
+      elif $answer.cause | IN("any", $verdict.cause) then "right"
+      elif $verdict.cause == "unknown" then "suspected"
+      else "wrong cause" end;
+
+def tally: group_by(.outcome) | map("\(length) \(.[0].outcome)") | join(", ");
+
+[inputs] as $all
+| [range(0; $all | length; 5) as $at | $all[$at] as $answer
+   | grower($all[$at + 1]; $all[$at + 2]) as $grower
+   | {"one dump": 2, "two dumps": 3, "JFR": 4} | to_entries[] | $all[$at + .value] as $report
+   | {service: $answer.service, files: .key, healthy: ($answer.cause | sound),
+      outcome: ($report | outcome($answer; $grower)), verdict: $report.verdict}]
+| (.[] | select(.outcome | IN("right", "suspected") | not)
+   | "\(.service), \(.files): \(.outcome) (\(.verdict.cause) by \(.verdict.rule), at \(.verdict.culprit))"),
+  (group_by(.files)[] | "\(.[0].files): faulty: \(map(select(.healthy | not)) | tally); healthy: \(map(select(.healthy)) | tally)"),
+  (select(any(.[]; .outcome | IN("blamed", "unread"))) | "A healthy service was blamed, or a file was not read.\n" | halt_error(1))
