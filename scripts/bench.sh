@@ -9,6 +9,8 @@
 #   crowd      CPU for a start and when idle, and memory, with 10,000 threads alive; needs root
 #   virtual    the cost to virtual threads
 #   tomcat     throughput, on loopback
+#   gate       a Maven build under --fail-on leftovers, and diff beside two reports
+#   gradle     a Gradle build under --fail-on leftovers
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
 #   sources    `report` on a dump of 30,000 threads and on a log of 1 GB, beside `grep -c`
 # All of them take about 100 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
@@ -314,8 +316,39 @@ step_verbs() {
     done
 }
 
+# gated_build NAME ARGUMENT...: a second bare build shows how much of a difference is noise.
+# shellcheck disable=SC2016
+gated_build() {
+    local build=("$root/tests/builds/build.sh" "$cache" "${@:2}")
+    table Build Bare 'Under `run --fail-on leftovers`' 'A second bare one'
+    TMPDIR=$PWD "$turns" runs 5 -- "${build[@]}" -- "$tool" run --fail-on leftovers "${build[@]}" \
+        -- "${build[@]}" | sed -n 1p |
+        row "$1 | %.0f ms | %+.1f%% | %+.1f%%" '$1, 100 * $2 / $1, 100 * $3 / $1'
+}
+
+# shellcheck disable=SC2016
+step_gate() {
+    local threads
+    quietly "$root/tests/builds/build.sh" "$cache" maven --projects junit4 test-compile
+    gated_build Maven maven --projects junit4 surefire:test
+    table 'Threads in each trace' 'Two reports' '`diff`'
+    for threads in 1000 50000; do
+        record 17 "$threads" "$agent=file=before.ttrace"
+        record 17 "$threads" "$agent=file=after.ttrace"
+        "$turns" runs 9 -- "$tool" report before.ttrace -- "$tool" report after.ttrace \
+            -- "$tool" diff before.ttrace after.ttrace | sed -n 1p |
+            row "$threads | %.1f ms | %.1f ms" '2 * $1 + $2, $1 + $3'
+    done
+}
+
+step_gradle() {
+    quietly "$root/tests/builds/build.sh" "$cache" gradle :junit4:test
+    gated_build 'Gradle, through a daemon' gradle :junit4:test --rerun
+    quietly "$root/tests/builds/build.sh" "$cache" gradle --stop
+}
+
 help_if_asked "$@"
-(($#)) || set -- headline jdks workloads executors crowd virtual tomcat verbs sources
+(($#)) || set -- headline jdks workloads executors crowd virtual tomcat gate gradle verbs sources
 check_steps "$@"
 prepare_tests
 

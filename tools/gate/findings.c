@@ -9,10 +9,20 @@
 
 #define set json_object_set_new
 
+#define SEVERAL_TESTS UINT32_MAX
+
 enum answer {
     NOT_ASKED,
     YES,
     NO,
+};
+
+/* A thread that counts, unless a pattern excuses it. */
+struct suspect {
+    const struct site *site;
+    const struct thread *thread;
+    const struct origin *origin;
+    uint32_t test;
 };
 
 /* One pass over the sites of one JVM. */
@@ -24,13 +34,9 @@ struct search {
     const struct starter *starters;
     uint8_t *frame_allowed; /* an answer for each frame */
     struct map pools;       /* those already counted */
-};
-
-/* A thread that counts, unless a pattern excuses it. */
-struct suspect {
-    const struct thread *thread;
-    const struct origin *origin;
-    uint32_t test;
+    struct map tests;       /* by line_key: one more than its suspects' test, or SEVERAL_TESTS */
+    struct suspect *suspects;
+    size_t count, capacity;
 };
 
 /* The caller frees it. */
@@ -59,11 +65,11 @@ static bool frame_is_allowed(const struct search *search, uint32_t frame)
 }
 
 /* It asks about everything, so that each pattern that fits is known to have matched. */
-static bool is_allowed(const struct search *search, const struct site *site, struct suspect suspect)
+static bool is_allowed(const struct search *search, struct suspect suspect)
 {
     const pb_origin *origin = &suspect.origin->is;
     bool allowed = allow_matches_name(search->findings->allow, suspect.thread->is.name);
-    const uint32_t frames[] = {site->frame, suspect.test, origin->routine};
+    const uint32_t frames[] = {suspect.site->frame, suspect.test, origin->routine};
     for (size_t i = 0; i < COUNT_OF(frames); i++)
         allowed |= frame_is_allowed(search, frames[i]);
     const uint32_t stacks[] = {origin->built_stack, origin->java_stack};
@@ -117,10 +123,10 @@ static json_t *finding_of(const struct search *search, const struct site *site,
     return finding;
 }
 
-static void count(struct search *search, const struct site *site, const char *site_name,
-                  struct suspect suspect, const char *test)
+static void count(struct search *search, const char *site_name, struct suspect suspect,
+                  const char *test)
 {
-    json_t *finding = finding_of(search, site, site_name, suspect.thread);
+    json_t *finding = finding_of(search, suspect.site, site_name, suspect.thread);
     uint64_t pool = thread_pool(&suspect.thread->is);
     bool new_pool = pool && !map_get(&search->pools, pool);
     if (new_pool)
@@ -137,12 +143,28 @@ static void count(struct search *search, const struct site *site, const char *si
     json_add_to(entry, "threads", 1);
 }
 
-/* Stores the site's suspects, and returns how many. */
-static size_t find_suspects(const struct search *search, const struct site *site,
-                            struct suspect *suspects)
+/* One line may have several sites, by who called it. */
+static uint64_t line_key(const struct site *site)
+{
+    return XXH3_64bits(site->label, strlen(site->label)) | 1;
+}
+
+static void add_suspect(struct search *search, struct suspect suspect)
+{
+    if (search->count == search->capacity) {
+        search->capacity = 2 * search->capacity + 16;
+        search->suspects =
+            allocated(realloc(search->suspects, search->capacity * sizeof *search->suspects));
+    }
+    search->suspects[search->count++] = suspect;
+    uint64_t earlier = map_get(&search->tests, line_key(suspect.site));
+    map_set(&search->tests, search->sites->arena, line_key(suspect.site),
+            !earlier || earlier == suspect.test + 1 ? suspect.test + 1 : SEVERAL_TESTS);
+}
+
+static void search_site(struct search *search, const struct site *site)
 {
     const struct sites *sites = search->sites;
-    size_t count = 0;
     for (size_t i = 0; i < site->live + (search->leaks ? site->unjoined : 0); i++) {
         const struct thread *thread = site->threads[i];
         const struct origin *origin = model_origin(sites->model, thread->is.origin);
@@ -153,39 +175,29 @@ static size_t find_suspects(const struct search *search, const struct site *site
         if (!sites->at_failure && !thread->is.ended && thread_is_ending(sites, thread))
             search->findings->ending++;
         else
-            suspects[count++] = (struct suspect){thread, origin, starter.test};
+            add_suspect(search, (struct suspect){site, thread, origin, starter.test});
     }
-    return count;
 }
 
-/* What is built once for a JVM belongs to whichever test runs first, and that changes. So a site's
+/* What is built once for a JVM belongs to whichever test runs first, and that changes. So a line's
  * test is compared with the patterns only where several tests have left threads. */
-static bool has_several_tests(const struct suspect *suspects, size_t count)
+static void search_finish(struct search *search)
 {
-    for (size_t i = 1; i < count; i++)
-        if (suspects[i].test != suspects[0].test)
-            return true;
-    return false;
-}
-
-static void search_site(struct search *search, const struct site *site)
-{
-    struct suspect *suspects = allocated(calloc(site->live + site->unjoined + 1, sizeof *suspects));
-    size_t total = find_suspects(search, site, suspects);
-    bool by_test = has_several_tests(suspects, total);
-    char *site_name = stable_name(site->label);
-    for (size_t i = 0; i < total; i++) {
-        char *test = name_of_frame(search->sites->model, suspects[i].test);
-        bool allowed = is_allowed(search, site, suspects[i]);
+    for (size_t i = 0; i < search->count; i++) {
+        struct suspect suspect = search->suspects[i];
+        bool by_test = map_get(&search->tests, line_key(suspect.site)) == SEVERAL_TESTS;
+        char *site_name = stable_name(suspect.site->label);
+        char *test = name_of_frame(search->sites->model, suspect.test);
+        bool allowed = is_allowed(search, suspect);
         allowed |= allow_matches_site(search->findings->allow, site_name, by_test ? test : NULL);
         if (allowed)
             search->findings->allowed++;
         else
-            count(search, site, site_name, suspects[i], test);
+            count(search, site_name, suspect, test);
         free(test);
+        free(site_name);
     }
-    free(site_name);
-    free(suspects);
+    free(search->suspects);
 }
 
 static struct search search_begin(struct findings *findings, const struct sites *sites,
@@ -215,6 +227,7 @@ void findings_add_leaks(struct findings *findings, const struct diagnosis *diagn
     for (size_t i = 0; i < diagnosis->sites.count; i++)
         if (leaks(diagnosis, diagnosis->sites.all[i]))
             search_site(&search, diagnosis->sites.all[i]);
+    search_finish(&search);
 }
 
 void findings_add_leftovers(struct findings *findings, const struct diagnosis *diagnosis,
@@ -229,6 +242,7 @@ void findings_add_leftovers(struct findings *findings, const struct diagnosis *d
         if (!judged->live || !leaks(diagnosis, judged))
             search_site(&search, site);
     }
+    search_finish(&search);
 }
 
 void findings_add_failure(struct findings *findings, const struct report *report)

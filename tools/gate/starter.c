@@ -15,7 +15,7 @@ enum party party_of_frame(const struct sites *sites, uint32_t frame)
     const char *class_name = class_of(sites->model, frame);
     /* The code under test may itself be in one of these packages, as a Maven plugin is. */
     const char *source = model_text(sites->model, model_frame(sites->model, frame)->source);
-    if (code_owner(sites->code, frame) == OWNER_USER && *source && !strstr(source, ".jar"))
+    if (code_owner(sites->code, frame) >= OWNER_APPLICATION && *source && !strstr(source, ".jar"))
         return PARTY_CODE;
     if (starts_with_any(class_name, test_runner_packages))
         return PARTY_RUNNER;

@@ -27,7 +27,7 @@ static void assert_blamed(const struct process *tool, const char *forgetful)
     assert_status(tool, 3);
     json_t *findings = json_at(gate_result_in_file(), "findings");
     cr_assert_eq(json_array_size(findings), 1, "%s", json_show(findings));
-    assert_contains(json_text_at(findings, "0.label"), "com.shop.Mailer.");
+    assert_contains(json_text_at(findings, "0.label"), "com.shop.Mailer.<init>(Mailer.java:");
     json_t *tests = json_at(findings, "0.tests");
     const char *named = "";
     for (size_t i = 0; i < json_array_size(tests); i++)

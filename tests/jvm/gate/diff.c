@@ -67,3 +67,34 @@ Test(diff, it_compares_two_moments_of_one_trace)
     assert_change(tool_json(ARGS("diff", "--json", then, trace_path())),
                   format("Tenant.leak(Tenant.java:%s)", line), "changed", 3, 7);
 }
+
+/* The one site whose threads have the JDK's default name for a pool's. */
+static json_t *pool_site(json_t *diff)
+{
+    cr_assert_eq(json_count(json_at(diff, "sites"), "name", "pool-*-thread-*"), 1, "%s",
+                 json_show(diff));
+    return json_find(json_at(diff, "sites"), "name", "pool-*-thread-*");
+}
+
+Test(diff, it_compares_thread_dumps_with_each_other_and_with_a_trace)
+{
+    struct process *jvm = java_start((struct java){.main = ARGS("Tenant")});
+    args_t dump = ARGS(require_program("jattach"), format("%d", jvm->pid), "threaddump");
+    for (args_t name = ARGS("first", "second"); *name; name++) {
+        process_send_line(jvm, "leak 3");
+        process_wait_line(jvm, "done ");
+        file_write(scratch_path(*name), run_ok(dump));
+    }
+    process_send_line(jvm, "leak 3");
+    process_succeed(jvm);
+
+    json_t *site = pool_site(tool_json(ARGS("diff", "--json", "first", "second")));
+    cr_assert(json_int_at(site, "before") == 3 && json_int_at(site, "after") == 6);
+    site = pool_site(tool_json(ARGS("diff", "--json", "first", trace_path())));
+    cr_assert(json_int_at(site, "before") == 3 && json_int_at(site, "after") == 9);
+    assert_contains(json_text_at(site, "label"), "Tenant.leak(");
+
+    const struct process *tool = tool_run(ARGS("report", "--fail-on", "leftovers", "first"));
+    assert_status(tool, 1);
+    assert_contains(tool->out, "cannot show leftovers");
+}
