@@ -65,7 +65,8 @@ uint32_t define_stack(struct definitions *definitions, const struct stack *frame
 
 uint32_t define_role(struct definitions *definitions, pb_role role)
 {
-    uint64_t key = (uint64_t)role.pool_class << 33 | (uint64_t)role.priority << 1 | !!role.daemon;
+    uint64_t key = (uint64_t)role.pool_class << 44 | (uint64_t)role.class_name << 24 |
+                   (role.priority & 0xff) << 1 | !!role.daemon;
     if (definitions_number(definitions, &definitions->roles, key, MAX_ROLES, &role.id))
         definitions_send(definitions, &role, 0);
     return role.id;

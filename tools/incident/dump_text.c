@@ -128,7 +128,8 @@ static void read_field(struct sighting *thread, const char *word)
         thread->age_us = MAX(decimal_at(value, 1000000), 1);
     else if ((value = after_start(word, "tid=")))
         thread->address = number_at(value);
-    else if ((value = after_start(word, "nid=")))
+    else if ((value = after_start(word, "nid=")) ||
+             ((value = after_start(word, "[")) && !thread->address)) /* a carrier has no nid */
         thread->tid = (uint32_t)number_at(value);
     else if (after_start(word, "daemon"))
         thread->daemon = true;
@@ -155,7 +156,7 @@ static bool read_header(struct dump_text *dump, const char *line, const char *op
         if (*at == ' ')
             read_field(&thread, at + 1);
     if (open > line ? close[1] && !thread.state && !thread.is_virtual
-                    : !thread.tid && !strstr(close, " Id=") && !strstr(close, " t@"))
+                    : !thread.address && !strstr(close, " Id=") && !strstr(close, " t@"))
         return false;
     end_thread(dump);
     thread.not_java = thread.tid && !thread.java_id && !thread.priority;

@@ -67,7 +67,7 @@ void facts_send_opening(struct incident *incident, const struct timeline *timeli
     source.untimed = timeline->untimed;
     source.failed_uptime_us = facts_refusals(incident).last_uptime_us;
     source.listed_before_failure_us =
-        saturating_sub(timeline_at_uptime(timeline, source.failed_uptime_us), timeline->end_us);
+        saturating_sub(timeline_failure_us(timeline, source.failed_uptime_us), timeline->end_us);
     if (incident->crash) {
         source.crash = incident->crash->type;
         source.crash_text = (char *)incident->crash->text;
@@ -131,12 +131,13 @@ struct refusals facts_refusals(const struct incident *incident)
 
 /* Limits that were read long after a failure can show what was full, but not what had room. */
 pb_limits *facts_limits_at_failure(const struct incident *incident, struct arena *arena,
-                                   uint64_t before_end_us)
+                                   uint64_t uptime_us)
 {
     const pb_limits *read = incident->crash ? incident->crash->limits : NULL;
     pb_limits *limits = allocated(arena_alloc(arena, sizeof *limits));
     *limits = read ? *read : (pb_limits)PB_INIT(LIMITS);
-    if (read && before_end_us <= FAILURE_RUN_GAP_US)
+    if (read && (incident->crash->type == CRASH(NO_THREAD) ||
+                 incident->crash_listing->at.uptime_us <= uptime_us + FAILURE_RUN_GAP_US))
         return limits;
     const ProtobufCEnumDescriptor *types = &threadtrace__budget__type__descriptor;
     limits->unsure = allocated(arena_alloc(arena, types->n_values * sizeof *limits->unsure));

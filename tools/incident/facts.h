@@ -12,6 +12,6 @@ void facts_send_closing(const struct incident *incident, const struct timeline *
 
 /* The starts that failed, by the logs or else by the hs_err file; the latest last. */
 struct refusals facts_refusals(const struct incident *incident);
-/* What is known of the limits at a failure that came so long before the end. */
+/* What is known of the limits at a failure at this uptime, which may be 0. */
 pb_limits *facts_limits_at_failure(const struct incident *incident, struct arena *arena,
-                                   uint64_t before_end_us);
+                                   uint64_t uptime_us);

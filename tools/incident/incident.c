@@ -64,7 +64,8 @@ static struct life *life_at(const struct map *map, uint64_t key)
 
 /* An hs_err file has no Java ids, and some dumps have nothing else. Between those only the name is
  * left. The kernel gives a tid out again. */
-static struct life *find_life(const struct incident *incident, const struct sighting *seen)
+static struct life *find_life(const struct incident *incident, const struct sighting *seen,
+                              const struct listing *listing)
 {
     struct life *life = life_at(&incident->by_java_id, seen->java_id);
     if (life)
@@ -73,8 +74,9 @@ static struct life *find_life(const struct incident *incident, const struct sigh
     if (life && !(life->is.java_id && seen->java_id))
         return life;
     life = life_at(&incident->by_name, (uintptr_t)seen->name);
-    return life && !(life->is.java_id && seen->java_id) && !(life->is.tid && seen->tid) ? life
-                                                                                        : NULL;
+    if (!life || life->last == listing || (life->is.java_id && seen->java_id))
+        return NULL;
+    return life->is.tid && seen->tid ? NULL : life;
 }
 
 #define KEEP(field)                                                                                \
@@ -97,6 +99,13 @@ static void update_life(struct life *life, const struct sighting *seen, struct l
         life->aged = listing;
         life->is.age_us = seen->age_us;
     }
+    if (seen->cpu_us && (!life->first_timed || listing_compare(listing, life->first_timed) < 0)) {
+        life->first_timed = listing;
+        life->first_cpu_us = seen->cpu_us;
+    }
+    if (seen->cpu_us > life->is.cpu_us)
+        life->last_timed = listing;
+    life->is.cpu_us = MAX(life->is.cpu_us, seen->cpu_us);
     if (seen->ended_ago_us) {
         life->ended = listing;
         life->is.ended_ago_us = seen->ended_ago_us;
@@ -106,7 +115,6 @@ static void update_life(struct life *life, const struct sighting *seen, struct l
     KEEP(creation_stack);
     KEEP(java_id);
     KEEP(address);
-    KEEP(cpu_us);
     KEEP(stack_bytes);
     KEEP(tid);
     KEEP(parent_tid);
@@ -124,7 +132,7 @@ static void index_life(struct incident *incident, struct map *map, uint64_t key,
 static struct life *add_sighting(struct incident *incident, const struct sighting *seen,
                                  struct listing *listing)
 {
-    struct life *life = find_life(incident, seen);
+    struct life *life = find_life(incident, seen, listing);
     if (!life) {
         life = allocated(arena_alloc(incident->arena, sizeof *life));
         *(incident->last_life ? &incident->last_life->next : &incident->lives) = life;

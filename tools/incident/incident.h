@@ -22,8 +22,10 @@ struct life {
     struct listing *first, *last;
     const struct listing *aged, *ended,
         *sampled; /* where its age, its end and its stack are from */
+    const struct listing *first_timed, *last_timed; /* where its two CPU times are from */
+    uint64_t first_cpu_us;
     uint64_t pool;
-    const char *pool_class;
+    const char *pool_class, *class_name;
     struct life *next;
 };
 

@@ -37,14 +37,16 @@ struct work {
     const char *pool_class; /* NULL if the thread is no worker */
     bool alone;
     bool at_queue; /* it waits for a task */
+    bool carries;  /* a virtual thread */
 };
 
 static struct work work_at(const struct worker_frame *known, const struct frame *frame)
 {
     for (; known->method; known++)
         if (!strcmp(frame->method, known->method) && strstr(frame->class_name, known->class_part))
-            return (struct work){known->pool_class ? known->pool_class : frame->class_name,
-                                 known->alone, false};
+            return (struct work){.pool_class =
+                                     known->pool_class ? known->pool_class : frame->class_name,
+                                 .alone = known->alone};
     return (struct work){0};
 }
 
@@ -58,6 +60,8 @@ static struct work work_in(const struct stack *stack)
         work.pool_class && inner > 1 && !strcmp(stack->frames[inner - 1]->method, "getTask");
     if (work.at_queue && strstr(stack->frames[inner - 2]->class_name, "$DelayedWorkQueue"))
         work.pool_class = "java.util.concurrent.ScheduledThreadPoolExecutor";
+    for (size_t i = 0; i < inner; i++)
+        work.carries |= frame_is(stack->frames[i], "java.lang.VirtualThread", "runContinuation");
     return work;
 }
 
@@ -157,6 +161,7 @@ static uint64_t pool_by_name(struct naming *naming, const char *name, struct wor
 void pools_from_names(struct incident *incident)
 {
     struct naming naming = {.incident = incident};
+    uint64_t carriers = 0;
     for (struct life *life = incident->lives; life; life = life->next) {
         if (!life->pool)
             continue;
@@ -173,5 +178,11 @@ void pools_from_names(struct incident *incident)
         life->pool_class = work.pool_class;
         if (!life->pool && (work.pool_class || unknown))
             life->pool = pool_by_name(&naming, life->is.name, work);
+        if (work.carries && life->pool)
+            carriers = life->pool;
     }
+    /* An idle carrier looks like any fork-join worker, but is in the pool of the busy ones. */
+    for (struct life *life = incident->lives; life && carriers; life = life->next)
+        if (life->pool == carriers)
+            life->class_name = "jdk.internal.misc.CarrierThread";
 }

@@ -12,6 +12,7 @@
 #define REPLAY_BYTES (1UL << 30)
 /* Above any real one, for the threads of a dump that has no tids. */
 #define FIRST_MADE_UP_TID (1U << 22)
+#define MAX_TURNS_A_THREAD 5
 
 struct placed {
     const struct life *life;
@@ -23,7 +24,7 @@ struct placed {
 struct turn {
     uint64_t time_us;
     uint32_t order;
-    uint8_t type; /* START, ACTIVITY or END */
+    uint8_t type; /* START, ACTIVITY, CPU or END */
     const struct placed *thread;
 };
 
@@ -86,6 +87,7 @@ static void send_start(struct replay *replay, const struct placed *thread)
     const struct sighting *is = &life->is;
     uint32_t parent = (uint32_t)map_get(&replay->origin_by_tid, is->parent_tid);
     pb_role role = PB_INIT(ROLE);
+    role.class_name = define_text(&replay->definitions, life->class_name);
     role.daemon = is->daemon;
     role.priority = is->priority;
     role.pool_class = define_text(&replay->definitions, life->pool_class);
@@ -113,7 +115,8 @@ static void send_start(struct replay *replay, const struct placed *thread)
 
 static void send_turn(struct replay *replay, const struct turn *turn)
 {
-    const struct sighting *is = &turn->thread->life->is;
+    const struct life *life = turn->thread->life;
+    const struct sighting *is = &life->is;
     struct step step = {.type = turn->type,
                         .time_us = turn->time_us,
                         .tid = turn->thread->tid,
@@ -125,8 +128,8 @@ static void send_turn(struct replay *replay, const struct turn *turn)
     if (turn->type == STEP(ACTIVITY)) {
         step.state = is->state;
         step.stack = define_stack(&replay->definitions, is->stack);
-        add_step(replay, &step);
-        step.type = STEP(CPU);
+    } else if (turn->type == STEP(CPU) && turn->time_us < life->last_timed->time_us) {
+        step.cpu_us = life->first_cpu_us;
     }
     add_step(replay, &step);
 }
@@ -134,6 +137,8 @@ static void send_turn(struct replay *replay, const struct turn *turn)
 static void schedule(struct replay *replay, const struct placed *thread, uint8_t type,
                      uint64_t time_us)
 {
+    const struct span *span = &thread->span;
+    time_us = MAX(span->ended ? MIN(time_us, span->end_us) : time_us, span->start_us);
     replay->turns[replay->turn_count] = (struct turn){time_us, replay->turn_count, type, thread};
     replay->turn_count++;
 }
@@ -159,7 +164,8 @@ static void schedule_lives(struct replay *replay)
     struct arena *arena = replay->definitions.arena;
     size_t count = replay->incident->life_count;
     struct placed *threads = allocated(arena_alloc(arena, count * sizeof *threads));
-    replay->turns = allocated(arena_alloc(arena, 3 * count * sizeof *replay->turns));
+    replay->turns =
+        allocated(arena_alloc(arena, MAX_TURNS_A_THREAD * count * sizeof *replay->turns));
     struct placed *thread = threads;
     for (const struct life *life = replay->incident->lives; life; life = life->next)
         thread++->life = life;
@@ -171,10 +177,12 @@ static void schedule_lives(struct replay *replay)
             life->is.tid ? life->is.tid : FIRST_MADE_UP_TID + (uint32_t)(thread - threads);
         thread->kind = kind_of(&life->is);
         schedule(replay, thread, STEP(START), span.start_us);
-        uint64_t sampled_us = life->sampled ? MAX(life->sampled->time_us, span.start_us) : 0;
         if (life->sampled)
-            schedule(replay, thread, STEP(ACTIVITY),
-                     span.ended ? MIN(sampled_us, span.end_us) : sampled_us);
+            schedule(replay, thread, STEP(ACTIVITY), life->sampled->time_us);
+        if (life->first_timed)
+            schedule(replay, thread, STEP(CPU), life->first_timed->time_us);
+        if (life->first_cpu_us < life->is.cpu_us)
+            schedule(replay, thread, STEP(CPU), life->last_timed->time_us);
         if (span.ended)
             schedule(replay, thread, STEP(END), span.end_us);
     }
@@ -196,7 +204,7 @@ static const struct turn *send_turns(struct replay *replay, const struct turn *t
 static const struct turn *send_failures(struct replay *replay, const struct turn *turn)
 {
     struct refusals refusals = facts_refusals(replay->incident);
-    uint64_t time_us = timeline_at_uptime(&replay->timeline, refusals.last_uptime_us);
+    uint64_t time_us = timeline_failure_us(&replay->timeline, refusals.last_uptime_us);
     for (size_t i = 0; i < refusals.count; i++) {
         const struct refusal *refusal = &refusals.all[i];
         turn = send_turns(replay, turn, time_us);
@@ -207,9 +215,8 @@ static const struct turn *send_failures(struct replay *replay, const struct turn
         failure.guard_bytes = refusal->guard_bytes;
         for (uint64_t left = refusal->count; left; left--) {
             if (left == 1 && i + 1 == refusals.count)
-                failure.limits =
-                    facts_limits_at_failure(replay->incident, replay->definitions.arena,
-                                            saturating_sub(replay->timeline.end_us, time_us));
+                failure.limits = facts_limits_at_failure(
+                    replay->incident, replay->definitions.arena, refusals.last_uptime_us);
             definitions_send(&replay->definitions, &failure, time_us);
         }
     }

@@ -64,6 +64,7 @@ struct timeline timeline_make(struct incident *incident)
         if (each->at.unix_us && (!timeline.start_unix_us || each->at.zoned))
             timeline.start_unix_us = saturating_sub(each->at.unix_us, each->time_us);
     }
+    timeline.first = incident->listings;
     link_whole_listings(incident->listings);
     for (const struct life *life = incident->lives; life; life = life->next) {
         life->first->births += !life->aged;
@@ -108,9 +109,15 @@ struct span timeline_place(const struct life *life)
     return span;
 }
 
-uint64_t timeline_at_uptime(const struct timeline *timeline, uint64_t uptime_us)
+/* Starts that are only spread over a gap cannot be set against a time within it. */
+uint64_t timeline_failure_us(const struct timeline *timeline, uint64_t uptime_us)
 {
     const struct listing *known = timeline->with_uptime;
-    return uptime_us && known ? saturating_sub(known->time_us + uptime_us, known->at.uptime_us)
-                              : timeline->end_us;
+    if (!uptime_us || !known)
+        return timeline->end_us;
+    uint64_t time_us = saturating_sub(known->time_us + uptime_us, known->at.uptime_us);
+    const struct listing *next = timeline->first;
+    while (next && (!next->whole || next->time_us < time_us))
+        next = next->next;
+    return next && !next->has_ages ? next->time_us : time_us;
 }

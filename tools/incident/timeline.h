@@ -7,6 +7,7 @@ struct timeline {
     uint64_t start_unix_us; /* of the model's time 0; 0 if no file has a date */
     uint64_t end_us;
     bool has_ages, untimed;
+    const struct listing *first;
     const struct listing *with_uptime; /* one that ties the JVM's uptime to this clock, or NULL */
 };
 
@@ -21,5 +22,5 @@ struct span {
 
 /* To be called once for each life, in the order in which the threads began. */
 struct span timeline_place(const struct life *life);
-/* An uptime, or the end of the timeline if that is 0 or cannot be placed. */
-uint64_t timeline_at_uptime(const struct timeline *timeline, uint64_t uptime_us);
+/* The time of a failure at this uptime, or the end if that is 0 or cannot be placed. */
+uint64_t timeline_failure_us(const struct timeline *timeline, uint64_t uptime_us);

@@ -22,6 +22,7 @@ public class Unwatched {
     static final AtomicInteger fetchers = new AtomicInteger();
     static final ExecutorService fetching = Executors.newCachedThreadPool(named("fetch-", fetchers));
     static final CountDownLatch never = new CountDownLatch(1);
+    static final CountDownLatch carrying = new CountDownLatch(1);
     static final List<Thread> threads = new ArrayList<>();
 
     static ThreadFactory named(String stem, AtomicInteger counter) {
@@ -54,6 +55,14 @@ public class Unwatched {
         } else if (command.equals("virtual")) {
             threads.add((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class)
                     .invoke(null, call));
+        } else if (command.equals("carry")) {
+            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, (Runnable) () -> {
+                carrying.countDown();
+                while (true) {
+                    Thread.interrupted();
+                }
+            });
+            carrying.await();
         } else if (command.equals("odd")) {
             named("a \"quoted\" #7 caf\u00e9\nline ", new AtomicInteger()).newThread(call).start();
         } else if (command.equals("actuator")) {
