@@ -27,7 +27,7 @@ bool thread_is_idle(const struct sites *sites, const struct thread *thread)
  * Either must have been seen in the later half of its life. */
 static bool gets_on(const struct sites *sites, const pb_thread *is)
 {
-    uint64_t seen_us = is->tasks || !is->pool ? is->used_us : is->ran_us;
+    uint64_t seen_us = is->tasks || !is->pool || is->runs < 2 ? is->used_us : is->ran_us;
     return seen_us && seen_us > is->start_us / 2 + sites->time_us / 2;
 }
 

@@ -12,7 +12,7 @@
 #define LOADERS 3
 #define POOLS_AT_LIMIT 3
 #define POOLS_GROWING 6
-#define POOLS_ABANDONED 16
+
 #define THREADS_AT_LIMIT 16
 #define THREADS_GROWING 24
 #define SEVERAL 8
@@ -65,10 +65,10 @@ static bool was_left_behind(const struct evidence *evidence, uint32_t least)
     const struct growth *staying = &units->staying;
     if (!rises(staying) || !came_over_time(staying, least))
         return false;
-    if ((evidence->from_main ? units->abandoned : units->dormant) * 2 > staying->count)
-        return true;
-    return !evidence->from_main && (units->dormant + units->ticking) * 2 > staying->count &&
-           staying->count >= MANY;
+    bool unused = (units->dormant + units->ticking) * 2 > staying->count;
+    if (evidence->from_main)
+        return (units->abandoned * 2 > staying->count && staying->count >= 2 * SEVERAL) || (unused && staying->count >= HARDLY_MEANT);
+    return units->dormant * 2 > staying->count || (unused && staying->count >= 2 * SEVERAL);
 }
 
 static bool few_threads(const struct evidence *evidence)
@@ -162,8 +162,10 @@ static bool unbounded_pool(const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
     const struct growth *workers = &evidence->units.all;
-    if (!evidence->one_pool || site->largest_pool < (site->pool_max ? SEVERAL : HUGE_POOL))
+    if (!evidence->one_pool || site->largest_pool < SEVERAL)
         return false;
+    if (!site->pool_max && site->largest_pool < HUGE_POOL) /* it may be at its bound */
+        return site->by_name && most_sampled(evidence, site->activity.stuck) && keeps_growing(workers, MANY);
     if (evidence->filled_limit)
         return true;
     if (site->largest_pool < MANY)
@@ -204,6 +206,14 @@ static bool only_collector_closes(const struct evidence *evidence)
            (evidence->filled_limit || evidence->units.all.added_to_peak >= 0.5);
 }
 
+/* Reactor and its like build a scheduler or two for each core, in one loop. */
+static bool are_hardly_meant(const struct evidence *evidence)
+{
+    const struct growth *staying = &evidence->units.staying;
+    bool may_be_a_set = evidence->site->pool_kind == POOL_SCHEDULER && !came_over_time(staying, SEVERAL);
+    return rises(staying) && staying->count >= (may_be_a_set ? HUGE_POOL + 1 : HARDLY_MEANT);
+}
+
 static bool unclosed_pools(const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
@@ -216,8 +226,7 @@ static bool unclosed_pools(const struct evidence *evidence)
         (came_over_time(staying, POOLS_AT_LIMIT * setup) || staying->count > SEVERAL))
         return true;
     return keeps_growing(staying, POOLS_GROWING * setup) ||
-           was_left_behind(evidence, POOLS_ABANDONED) ||
-           (staying->count >= HARDLY_MEANT && rises(staying)) || only_collector_closes(evidence);
+           was_left_behind(evidence, SEVERAL + 1) || are_hardly_meant(evidence) || only_collector_closes(evidence);
 }
 
 static bool is_plain(const struct evidence *evidence)
@@ -284,8 +293,11 @@ static bool fixed_set(const struct evidence *evidence)
         return true;
     if (evidence->filled_limit)
         return false;
-    return all->timed * 2 > all->count &&
-           (!came_over_time(all, SEVERAL) || (evidence->from_main && all->count < HARDLY_MEANT));
+    if (all->timed * 2 <= all->count || (evidence->of_pools && evidence->units.abandoned >= MANY))
+        return false;
+    /* A program may open a library's client for each of its tenants or partitions as it starts. */
+    return !came_over_time(all, SEVERAL) ||
+           (evidence->from_main && all->count < (site_path(evidence->sites, site).entry ? HARDLY_MEANT : MANY));
 }
 
 static const struct {
@@ -345,7 +357,7 @@ static enum trend mild_trend(const struct evidence *evidence, struct site_verdic
     const struct growth *all = &evidence->units.all;
     if (verdict->rule == RULE_NO_EVIDENCE) {
         verdict->suspect =
-            evidence->of_pools ? site->pools >= POOLS_ABANDONED : site->live >= 2 * MANY;
+            evidence->of_pools ? site->pools > SEVERAL : site->live >= (origin_has_stacks(site->origin) || site->activity.sampled ? THREADS_GROWING : 2 * MANY);
         if (all->timed >= POOLS_AT_LIMIT && all->ongoing && rises(all) &&
             (verdict->suspect || evidence->pressed))
             return TREND_GROWING;
