@@ -75,6 +75,8 @@ static void add_pool_growth(const struct diagnosis *diagnosis, struct text *out)
     if (rule == RULE_BLOCKED_JOINS)
         text_add(out, ". Its parallelism is %u, and it adds a worker for each one that blocks",
                  site->pool_max);
+    else if (rule == RULE_HUGE_SCHEDULER && !site->pool_max)
+        text_add(out, ", and adds one for each task that is scheduled, up to its core size");
     else if (rule == RULE_HUGE_SCHEDULER)
         text_add(out, ", and adds one for each task that is scheduled, up to its core size of %u",
                  site->pool_max);

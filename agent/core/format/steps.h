@@ -13,6 +13,7 @@ enum {
 
 /* In a sample's state: some of JVMTI's bits, and one beside them. */
 #define STATE_UNTIMED_WAIT 0x10U
+#define STATE_SLEEPING 0x40U
 #define STATE_WAITING 0x80U
 #define STATE_POOL_SHUT_DOWN 0x10000000U
 

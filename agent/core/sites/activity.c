@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-bool thread_is_idle(const struct sites *sites, const struct thread *thread)
+static bool is_idle(const struct sites *sites, const struct thread *thread)
 {
     const pb_stack *stack = model_stack(sites->model, thread->is.stack);
     bool on_queue = false;
@@ -27,8 +27,11 @@ bool thread_is_idle(const struct sites *sites, const struct thread *thread)
  * Either must have been seen in the later half of its life. */
 static bool gets_on(const struct sites *sites, const pb_thread *is)
 {
+    /* One look cannot tell a long sleep from a short one. */
+    bool is_just_asleep = sites->model->source->type != SOURCE(TRACE) &&
+                          is->state & STATE_SLEEPING && is->ran_us >= sites->time_us;
     uint64_t seen_us = is->tasks || !is->pool || is->runs < 2 ? is->used_us : is->ran_us;
-    return seen_us && seen_us > is->start_us / 2 + sites->time_us / 2;
+    return is_just_asleep || (seen_us && seen_us > is->start_us / 2 + sites->time_us / 2);
 }
 
 static bool reads_socket(const struct model *model, uint32_t stack_id)
@@ -69,18 +72,26 @@ void activity_summarise(const struct sites *sites, struct site *site)
     struct activity *activity = &site->activity;
     struct unit *busy = sites->units;
     uint32_t count = 0;
+    /* Neighbours mostly have the same stack, and it is read only once for them. */
+    const pb_thread *read = NULL;
+    bool idle = false, reading = false;
+    uint64_t key = 0;
     for (uint32_t i = 0; i < site->live; i++) {
         const struct thread *thread = site->threads[i];
         if (!model_stack(sites->model, thread->is.stack)->n_frame)
             continue;
-        activity->sampled++;
-        if (thread_is_idle(sites, thread)) {
-            activity->idle++;
-            continue;
+        if (!read || read->stack != thread->is.stack || read->state != thread->is.state) {
+            read = &thread->is;
+            idle = is_idle(sites, thread);
+            reading = !idle && reads_socket(sites->model, read->stack);
+            key = idle ? 0 : key_of_spot(sites, thread);
         }
-        activity->stuck += !gets_on(sites, &thread->is);
-        activity->reading += reads_socket(sites->model, thread->is.stack);
-        busy[count++] = (struct unit){.key = key_of_spot(sites, thread), .first = i};
+        activity->sampled++;
+        activity->idle += idle;
+        activity->reading += reading;
+        activity->stuck += !idle && !gets_on(sites, &thread->is);
+        if (!idle)
+            busy[count++] = (struct unit){.key = key, .first = i};
     }
     qsort(busy, count, sizeof *busy, unit_compare);
     for (uint32_t from = 0, to = 0; from < count; from = to) {

@@ -63,8 +63,6 @@ static inline bool thread_stays(const struct sites *sites, const struct thread *
            totals->lifetime_us / totals->ended;
 }
 
-bool thread_is_idle(const struct sites *sites, const struct thread *thread);
-
 /* Sets the origin's `frame` and `anchor`, after those of its parent. */
 void line_choose(const struct sites *sites, const struct origin *origin);
 /* The stack that has the origin's own line, if any has: the one that built its pools, or else

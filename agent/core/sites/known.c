@@ -27,6 +27,7 @@ const char launcher_packages[] =
     "org.testng. play. py4j. scala. weblogic. worker.org.gradle.";
 
 const char generated_marks[] = "$$Lambda CGLIB$$ $Proxy";
+const char worker_marks[] = "Pool$ $Worker"; /* in the class of a pool's thread */
 const char factory_methods[] = "<init> build connect create new open";
 
 /* In the name of a class or a method that takes a server's connections, or makes a client's. */

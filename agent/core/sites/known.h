@@ -6,7 +6,8 @@
 /* Spaces separate the names in these lists. */
 extern const char jdk_packages[], library_packages[], page_packages[], shared_domains[];
 extern const char plumbing_packages[], plumbing_marks[], runtime_libraries[], launcher_packages[];
-extern const char generated_marks[], factory_methods[], server_marks[], client_marks[];
+extern const char generated_marks[], factory_methods[], worker_marks[], server_marks[],
+    client_marks[];
 /* For telling the code under test from what runs it. */
 extern const char test_runner_packages[], test_launchers[], build_tool_packages[],
     build_launchers[];

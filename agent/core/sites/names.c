@@ -8,22 +8,41 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
+/* Not ctype.h, which follows the JVM's locale. */
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static bool is_letter_up_to(char byte, char last)
+{
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= last;
+}
+
 static bool is_word_byte(char byte)
 {
-    return byte && strchr(DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", byte);
+    return is_digit(byte) || is_letter_up_to(byte, 'z');
+}
+
+static size_t digits_at(const char *at, bool hex)
+{
+    size_t length = 0;
+    while (is_digit(at[length]) || (hex && is_letter_up_to(at[length], 'f')))
+        length++;
+    return length;
 }
 
 /* The length of the number, hash, address or UUID at `at`, or 0. */
 static size_t identifier_length(const char *at, bool starts_word)
 {
-    size_t length = starts_word ? strspn(at, HEX_DIGITS) : 0;
+    size_t length = starts_word ? digits_at(at, true) : 0;
     if (length == 8 && at[8] == '-' && strspn(at, HEX_DIGITS "-") >= 36)
         return 36;
     if (length >= 5 && !is_word_byte(at[length]) && (length >= 8 || strcspn(at, DIGITS) < length))
         return length;
-    length = strspn(at, DIGITS);
-    while (length && at[length] == '.' && strspn(at + length + 1, DIGITS))
-        length += 1 + strspn(at + length + 1, DIGITS);
+    length = digits_at(at, false);
+    while (length && at[length] == '.' && is_digit(at[length + 1]))
+        length += 1 + digits_at(at + length + 1, false);
     return length;
 }
 
@@ -71,6 +90,11 @@ bool names_span(const char *first, const char *last, uint64_t count)
     size_t stem = stem_length(first);
     return stem == stem_length(last) && !strncmp(first, last, stem) &&
            strtoull(last + stem, NULL, 10) - strtoull(first + stem, NULL, 10) + 1 >= count;
+}
+
+uint64_t name_number(const char *name)
+{
+    return strtoull(name + strcspn(name, DIGITS), NULL, 10);
 }
 
 bool name_may_be_cut(const pb_thread *thread)

@@ -19,6 +19,9 @@ bool name_is_jdk_service(const char *name);
 /* Whether `count` names could run from one to the other, like "worker-1" to "worker-9". */
 bool names_span(const char *first, const char *last, uint64_t count);
 
+/* The first number in it, or 0. */
+uint64_t name_number(const char *name);
+
 /* Whether the name may be only the beginning that the kernel keeps. */
 bool name_may_be_cut(const pb_thread *thread);
 

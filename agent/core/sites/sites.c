@@ -175,6 +175,8 @@ static bool rank_sites(struct sites *sites)
         if (!pools_count(sites, site, (uint16_t)sites->count) || !count_loaders(sites, site))
             return false;
         sites->unfilled += site->unfilled;
+        if (site->pools)
+            sites->began_us = MIN(sites->began_us, site->threads[0]->is.start_us);
         activity_summarise(sites, site);
     }
     qsort(sites->all, sites->count, sizeof(struct site *), compare_sites);
@@ -192,6 +194,7 @@ bool sites_find(struct sites *sites, const struct model *model, bool at_failure,
                             .arena = scratch,
                             .code = code_open(model, packages, scratch),
                             .at_failure = at_failure,
+                            .began_us = UINT64_MAX,
                             .time_us = at_failure ? model->failure_us : model->now_us};
     sites->origins = arena_alloc(scratch, model->origin_end * sizeof *sites->origins);
     if (!sites->code || !sites->origins || !pools_list(sites) || !group_by_stack(sites) ||

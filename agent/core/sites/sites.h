@@ -70,6 +70,7 @@ struct sites {
     uint64_t time_us;          /* the moment that the counts describe */
     uint64_t live;             /* threads at that moment */
     uint64_t application_live; /* those that are not the JVM's own */
+    uint64_t began_us;         /* when the oldest live worker of any pool started */
     uint64_t unfilled;         /* workers that the bounded pools may yet start */
     struct site **all;         /* most live threads first */
     size_t count;

@@ -55,7 +55,7 @@ static struct unit new_unit(const struct sites *sites, const struct site *site, 
                          .timed = !(is->flags & THREAD_OLDER) && made_us >= sites->model->since_us,
                          .stays = thread_stays(sites, thread),
                          .dormant = true,
-                         .finished = has_finished(sites, site, thread)};
+                         .finished = is_dormant(sites, is) && has_finished(sites, site, thread)};
 }
 
 /* Fills sites.units, oldest first. */
@@ -79,7 +79,7 @@ static uint32_t list_units(const struct sites *sites, const struct site *site, e
         unit->watched |= is->runs > 1;
         /* A scheduler's and a timer's tasks come again by themselves, whoever has forgotten them.
          */
-        enum pool_kind kind = pool_kind_of(sites->model, is);
+        enum pool_kind kind = is->used_us ? pool_kind_of(sites->model, is) : POOL_PLAIN;
         if (kind != POOL_SCHEDULER && kind != POOL_TIMER)
             unit->used_us = MAX(unit->used_us, is->used_us);
     }
@@ -205,6 +205,21 @@ static bool is_in_use(const struct sites *sites, const struct unit *unit, uint32
             unit->used_us >= all_made_us + FIRST_TASKS_US);
 }
 
+static bool none_missing(const struct sites *sites, const struct site *site,
+                         const struct growth *all)
+{
+    const pb_source *source = sites->model->source;
+    if (source->type == SOURCE(TRACE) || source->type == SOURCE(JFR) || !all->timed)
+        return true;
+    const pb_thread *early = &site->threads[sites->units[all->timed / 8].first]->is;
+    const pb_thread *last = &site->threads[sites->units[all->timed - 1].first]->is;
+    uint64_t low = name_number(early->name), high = name_number(last->name);
+    bool grew_between =
+        source->snapshots > 1 && !site->ended && (all->timed < all->count || all->ongoing);
+    return grew_between || (low <= all->count && high >= low + all->timed / 2) ||
+           all->span_us * 2 >= saturating_sub(sites->time_us, MIN(sites->began_us, all->first_us));
+}
+
 struct units units_measure(const struct sites *sites, const struct site *site, enum units_of what)
 {
     uint32_t count = list_units(sites, site, what);
@@ -219,6 +234,7 @@ struct units units_measure(const struct sites *sites, const struct site *site, e
     }
 
     units.all = measure(sites, site, count, false);
+    units.none_missing = none_missing(sites, site, &units.all);
     units.staying = measure(sites, site, count, true);
     return units;
 }

@@ -31,7 +31,11 @@ struct units {
     uint32_t older_in_use; /* given work since most of the others were made */
     uint32_t dormant;      /* staying, and have not run in the later half of their lives */
     uint32_t abandoned;    /* dormant, with their work done and none to come */
-    uint32_t ticking;      /* staying, and run now and then without being given work */
+    /* A thread dump lists only survivors. They are all there ever were if they reach back to when
+     * the application began or to the start of their numbering, or if more came between two dumps
+     * and none went. It is always true of a trace. */
+    bool none_missing;
+    uint32_t ticking; /* staying, and run now and then without being given work */
 };
 
 struct units units_measure(const struct sites *sites, const struct site *site, enum units_of what);

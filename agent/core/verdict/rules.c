@@ -66,9 +66,17 @@ static bool was_left_behind(const struct evidence *evidence, uint32_t least)
     if (!rises(staying) || !came_over_time(staying, least))
         return false;
     bool unused = (units->dormant + units->ticking) * 2 > staying->count;
-    if (evidence->from_main)
-        return (units->abandoned * 2 > staying->count && staying->count >= 2 * SEVERAL) || (unused && staying->count >= HARDLY_MEANT);
+    if (evidence->from_main || !origin_has_stacks(evidence->site->origin))
+        return (units->abandoned * 2 > staying->count && staying->count >= 2 * SEVERAL) ||
+               (unused && staying->count >= HARDLY_MEANT);
     return units->dormant * 2 > staying->count || (unused && staying->count >= 2 * SEVERAL);
+}
+
+/* They may be only the latest of many that were closed in their time. */
+static bool may_be_survivors(const struct evidence *evidence)
+{
+    return !evidence->units.none_missing && !evidence->filled_limit &&
+           evidence->units.all.count < HUGE_POOL;
 }
 
 static bool few_threads(const struct evidence *evidence)
@@ -122,7 +130,9 @@ static bool huge_scheduler(const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
     return evidence->one_pool && site->pool_kind == POOL_SCHEDULER && site->largest_pool >= MANY &&
-           site->pool_max > (evidence->filled_limit ? HUGE_POOL / 2 : HUGE_POOL);
+           (site->pool_max
+                ? site->pool_max > (evidence->filled_limit ? HUGE_POOL / 2 : HUGE_POOL)
+                : site->largest_pool > HUGE_POOL || keeps_growing(&evidence->units.all, 2 * MANY));
 }
 
 static bool connections(const struct evidence *evidence)
@@ -165,7 +175,8 @@ static bool unbounded_pool(const struct evidence *evidence)
     if (!evidence->one_pool || site->largest_pool < SEVERAL)
         return false;
     if (!site->pool_max && site->largest_pool < HUGE_POOL) /* it may be at its bound */
-        return site->by_name && most_sampled(evidence, site->activity.stuck) && keeps_growing(workers, MANY);
+        return site->by_name && most_sampled(evidence, site->activity.stuck) &&
+               keeps_growing(workers, MANY);
     if (evidence->filled_limit)
         return true;
     if (site->largest_pool < MANY)
@@ -200,7 +211,7 @@ static bool only_collector_closes(const struct evidence *evidence)
     const pb_origin *origin = &site->origin->is;
     bool collected = !origin->built_stack ||
                      sign_depth(evidence->sites->model, origin->built_stack, SIGN_ENDED_BY_GC);
-    return collected && evidence->units.all.added >= 0.5 &&
+    return collected && site->ended && evidence->units.all.added >= 0.5 &&
            most_sampled(evidence, site->activity.idle) &&
            came_over_time(&evidence->units.all, evidence->filled_limit ? SEVERAL : MANY) &&
            (evidence->filled_limit || evidence->units.all.added_to_peak >= 0.5);
@@ -210,7 +221,8 @@ static bool only_collector_closes(const struct evidence *evidence)
 static bool are_hardly_meant(const struct evidence *evidence)
 {
     const struct growth *staying = &evidence->units.staying;
-    bool may_be_a_set = evidence->site->pool_kind == POOL_SCHEDULER && !came_over_time(staying, SEVERAL);
+    bool may_be_a_set =
+        evidence->site->pool_kind == POOL_SCHEDULER && !came_over_time(staying, SEVERAL);
     return rises(staying) && staying->count >= (may_be_a_set ? HUGE_POOL + 1 : HARDLY_MEANT);
 }
 
@@ -219,14 +231,16 @@ static bool unclosed_pools(const struct evidence *evidence)
     const struct site *site = evidence->site;
     const struct growth *staying = &evidence->units.staying;
     /* One helper may make a pool for each of several callers. */
-    if (!evidence->of_pools || (site->pools_of_one_stack < POOLS_AT_LIMIT && site->pools < MANY))
+    if (!evidence->of_pools || may_be_survivors(evidence) ||
+        (site->pools_of_one_stack < POOLS_AT_LIMIT && site->pools < MANY))
         return false;
     uint32_t setup = evidence->from_main ? 2 : 1;
     if (evidence->filled_limit && staying->added >= 0.5 &&
         (came_over_time(staying, POOLS_AT_LIMIT * setup) || staying->count > SEVERAL))
         return true;
     return keeps_growing(staying, POOLS_GROWING * setup) ||
-           was_left_behind(evidence, SEVERAL + 1) || are_hardly_meant(evidence) || only_collector_closes(evidence);
+           was_left_behind(evidence, SEVERAL + 1) || are_hardly_meant(evidence) ||
+           only_collector_closes(evidence);
 }
 
 static bool is_plain(const struct evidence *evidence)
@@ -245,6 +259,14 @@ static bool queueing_threads(const struct evidence *evidence)
            (site->activity.spots[1].count || rises(all));
 }
 
+static bool runs_a_worker(const struct model *model, const pb_thread *thread)
+{
+    const pb_stack *stack = model_stack(model, thread->stack);
+    const pb_frame *bottom =
+        model_frame(model, stack->n_frame ? stack->frame[stack->n_frame - 1] : 0);
+    return contains_any(model_text(model, bottom->class_name), worker_marks);
+}
+
 /* A name alone does not say that no pool stands behind a thread, nor what a socket is for. */
 static bool may_be_workers(const struct evidence *evidence)
 {
@@ -252,18 +274,21 @@ static bool may_be_workers(const struct evidence *evidence)
     const struct model *model = evidence->sites->model;
     const pb_thread *last = &site->threads[site->live - 1]->is;
     if (site->by_name == site->live)
-        return last->java_id ? most_sampled(evidence, site->activity.reading)
-                             : !pattern_is_default(site->name_pattern);
+        return last->java_id
+                   ? most_sampled(evidence, site->activity.reading) || runs_a_worker(model, last)
+                   : !pattern_is_default(site->name_pattern);
     /* A library's pool need not be an Executor. If the numbers never start again, it is only one.
      */
-    return strstr(model_text(model, model_role(model, last->role)->class_name), "ThreadPool$") &&
+    return contains_any(model_text(model, model_role(model, last->role)->class_name),
+                        worker_marks) &&
            names_span(site->threads[0]->is.name, last->name, site->live - site->live / 8);
 }
 
 static bool threads_stay(const struct evidence *evidence)
 {
     const struct growth *staying = &evidence->units.staying;
-    if (!is_plain(evidence) || staying->count < THREADS_AT_LIMIT || may_be_workers(evidence))
+    if (!is_plain(evidence) || staying->count < THREADS_AT_LIMIT || may_be_workers(evidence) ||
+        may_be_survivors(evidence))
         return false;
     return (evidence->filled_limit && staying->added >= 0.5 &&
             staying->count * 2ULL > evidence->site->live) ||
@@ -297,7 +322,8 @@ static bool fixed_set(const struct evidence *evidence)
         return false;
     /* A program may open a library's client for each of its tenants or partitions as it starts. */
     return !came_over_time(all, SEVERAL) ||
-           (evidence->from_main && all->count < (site_path(evidence->sites, site).entry ? HARDLY_MEANT : MANY));
+           (evidence->from_main &&
+            all->count < (site_path(evidence->sites, site).entry ? HARDLY_MEANT : MANY));
 }
 
 static const struct {
@@ -356,8 +382,11 @@ static enum trend mild_trend(const struct evidence *evidence, struct site_verdic
     const struct site *site = evidence->site;
     const struct growth *all = &evidence->units.all;
     if (verdict->rule == RULE_NO_EVIDENCE) {
-        verdict->suspect =
-            evidence->of_pools ? site->pools > SEVERAL : site->live >= (origin_has_stacks(site->origin) || site->activity.sampled ? THREADS_GROWING : 2 * MANY);
+        verdict->suspect = evidence->of_pools ? site->pools > SEVERAL
+                                              : site->live >= (origin_has_stacks(site->origin) ||
+                                                                       site->activity.sampled
+                                                                   ? THREADS_GROWING
+                                                                   : 2 * MANY);
         if (all->timed >= POOLS_AT_LIMIT && all->ongoing && rises(all) &&
             (verdict->suspect || evidence->pressed))
             return TREND_GROWING;
