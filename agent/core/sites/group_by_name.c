@@ -159,6 +159,11 @@ bool group_by_name(struct sites *sites)
         if (!each->site)
             return false;
     }
+    /* Other sources have an origin for each name, so the threads that ended go with the live ones.
+     */
+    for (uint32_t id = 1; model->source->type != SOURCE(TRACE) && id < model->origin_end; id++)
+        if (sites->origins[id].newest && !origin_has_stacks(model->origins[id]))
+            sites->origins[id].site = site_of_thread(sites, sites->origins[id].newest);
     return true;
 }
 

@@ -218,8 +218,6 @@ bool group_by_stack(struct sites *sites)
         facts->site = site_for_origin(sites, model->origins[id], &counts);
         if (!facts->site)
             return false;
-        facts->next_origin = facts->site->first_origin;
-        facts->site->first_origin = id + 1;
     }
     map_clear(&counts, sites->arena);
     return true;

@@ -14,8 +14,10 @@ static double weight_of(const struct origin_facts *facts, const struct origin *o
 static void count_origin(const struct sites *sites, const struct origin *origin)
 {
     const pb_totals *totals = &origin->totals;
-    const struct origin_facts *facts = &sites->origins[origin->is.id];
+    struct origin_facts *facts = &sites->origins[origin->is.id];
     struct site *site = facts->site;
+    facts->next_origin = site->first_origin;
+    site->first_origin = origin->is.id + 1;
     site->created += sites->at_failure ? totals->created_at_failure : totals->created;
     site->ended += totals->ended;
     site->pools_closed +=

@@ -191,7 +191,8 @@ static bool unbounded_pool(const struct evidence *evidence)
 static bool pool_keeps_up(const struct evidence *evidence)
 {
     const struct site *site = evidence->site;
-    if (!evidence->one_pool)
+    /* So many idle workers under a finite bound may be core threads, which never end. */
+    if (!evidence->one_pool || (site->largest_pool > HUGE_POOL && site->pool_max != INT32_MAX))
         return false;
     if (site->activity.sampled)
         return !most_sampled(evidence, site->activity.stuck);
@@ -245,18 +246,8 @@ static bool unclosed_pools(const struct evidence *evidence)
 
 static bool is_plain(const struct evidence *evidence)
 {
-    return !evidence->one_pool && !evidence->of_pools;
-}
-
-/* Threads do end, but more slowly than they come, and the rest wait their turn at one place. */
-static bool queueing_threads(const struct evidence *evidence)
-{
-    const struct site *site = evidence->site;
-    const struct growth *all = &evidence->units.all;
-    return is_plain(evidence) && site->ended &&
-           most_sampled(evidence, site->activity.spots[0].count) &&
-           came_over_time(all, THREADS_GROWING) && all->ongoing && all->added_to_peak >= 0.25 &&
-           (site->activity.spots[1].count || rises(all));
+    return !evidence->one_pool && !evidence->of_pools && evidence->site->live &&
+           evidence->site->live >= evidence->site->unjoined;
 }
 
 static bool runs_a_worker(const struct model *model, const pb_thread *thread)
@@ -282,6 +273,17 @@ static bool may_be_workers(const struct evidence *evidence)
     return contains_any(model_text(model, model_role(model, last->role)->class_name),
                         worker_marks) &&
            names_span(site->threads[0]->is.name, last->name, site->live - site->live / 8);
+}
+
+/* Threads do end, but more slowly than they come, and the rest wait their turn at one place. */
+static bool queueing_threads(const struct evidence *evidence)
+{
+    const struct site *site = evidence->site;
+    const struct growth *all = &evidence->units.all;
+    return is_plain(evidence) && site->ended &&
+           most_sampled(evidence, site->activity.spots[0].count) &&
+           came_over_time(all, THREADS_GROWING) && all->ongoing && all->added_to_peak >= 0.25 &&
+           (site->activity.spots[1].count || rises(all)) && !may_be_workers(evidence);
 }
 
 static bool threads_stay(const struct evidence *evidence)

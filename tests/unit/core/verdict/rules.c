@@ -123,7 +123,7 @@ Test(rules, a_forgotten_scheduler_is_not_in_use_because_it_ticks)
 
 Test(rules, schedulers_that_main_set_up_slowly_are_a_fixed_set)
 {
-    struct cast cast = pools_built(BUILD " com.shop.Main.main:3", 1);
+    struct cast cast = pools_built("com.zaxxer.Pool.<init>:1 " BUILD " com.shop.Main.main:3", 1);
     cast.pool_class = SCHEDULER;
     keep_using(use_once(cast, 40, 50 * MILLISECOND), 40, HOUR);
     assert_verdict_is("none", "fixed-set");
@@ -204,6 +204,45 @@ Test(rules, pools_sized_by_the_cores_get_one_verdict_on_any_machine)
         assert_verdict_is("leak", "unclosed-pools");
         end_all(shared, 10 * cores[i]);
     }
+}
+
+Test(rules, a_few_unjoined_stacks_with_no_live_thread_are_only_turnover)
+{
+    struct cast cast = {
+        .origin = story_native_origin("libjob.so", "work", BUILD), .name = "java", .no_java = true};
+    for (int i = 0; i < 30; i++)
+        story_end(story_start(cast, 1, SECOND), true);
+    cr_assert_eq(story_diagnosis(NULL)->verdict.cause, CAUSE_NONE, "%s", story_verdict());
+}
+
+Test(rules, a_dumps_pools_are_a_leak_only_if_no_older_ones_can_have_been_closed)
+{
+    pb_source source = PB_INIT(SOURCE);
+    source.type = SOURCE(THREAD_DUMP);
+    source.snapshots = 1;
+    pb_event event = event_of(&source, 0);
+    model_apply(story_model(), &event);
+    struct cast cast = {.origin = story_origin(NULL, 0),
+                        .name = "web-@",
+                        .pool_class = EXECUTOR,
+                        .flags = THREAD_FOUND};
+    story_start(cast, 4, 0);
+    story_wait(HOUR);
+    cast = (struct cast){story_origin(NULL, 0), "client", EXECUTOR, .pool_size = 1,
+                         .flags = THREAD_FOUND};
+    story_start(cast, 40, SECOND);
+    assert_verdict_is("unknown", "no-evidence");
+    story_start(cast, 100, MINUTE);
+    assert_verdict_is("leak", "unclosed-pools");
+}
+
+Test(rules, a_scheduler_for_each_core_is_a_fixed_set_on_any_machine)
+{
+    struct cast cast = pools_built("reactor.Parallel.start:1 " BUILD IN_REQUEST, 1);
+    cast.pool_class = SCHEDULER;
+    cast.built_ms = 1;
+    keep_using(use_once(cast, 128, SECOND), 128, MINUTE);
+    assert_verdict_is("none", "fixed-set");
 }
 
 /* A hundred threads come in the morning and go in the evening. Some never go. */
