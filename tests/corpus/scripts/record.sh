@@ -59,21 +59,24 @@ dump_run() {
     install -m 644 recording.jfr "$saved"
 }
 
-# run_services FUNCTION RUN...: calls FUNCTION SERVICE RUN for all, $jobs at a time.
+# run_services FUNCTION RUN...: calls FUNCTION SERVICE RUN for all, $jobs at a time. Each run leaves
+# a file until it succeeds, as bash forgets the status of some jobs when it has run many.
 run_services() {
-    local service run pid pids=() status=0
+    local service run unfinished=$stage/unfinished
+    mkdir "$unfinished"
     for service in "${services[@]}"; do
         rm -rf "${folder:?}/$service"
         mkdir -p "$folder/$service"
         answer_of "$service" >"$folder/$service/answer.json"
         for run in "${@:2}"; do
-            (($(jobs -rp | wc -l) < jobs)) || wait -n || status=1
-            "$1" "$service" "$run" &
-            pids+=($!)
+            (($(jobs -rp | wc -l) < jobs)) || wait -n || true
+            touch "$unfinished/${service#*/}-$run"
+            {
+                "$1" "$service" "$run"
+                rm "$unfinished/${service#*/}-$run"
+            } &
         done
     done
-    for pid in "${pids[@]}"; do
-        wait "$pid" || status=1
-    done
-    return "$status"
+    wait
+    rmdir "$unfinished" 2>/dev/null || die "these runs failed: $(find "$unfinished" -type f -printf '%f ')"
 }
