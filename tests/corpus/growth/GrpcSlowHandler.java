@@ -36,8 +36,10 @@ public class GrpcSlowHandler {
     static final MethodDescriptor<byte[], byte[]> COUNT = MethodDescriptor.newBuilder(new Raw(), new Raw())
             .setType(MethodDescriptor.MethodType.UNARY).setFullMethodName("Stock/Count").build();
     static final Semaphore database = new Semaphore(0);
+    static final Semaphore arrived = new Semaphore(0);
 
     static void count(byte[] item, StreamObserver<byte[]> reply) {
+        arrived.release();
         database.acquireUninterruptibly(); // CULPRIT
         reply.onNext(item);
         reply.onCompleted();
@@ -49,6 +51,9 @@ public class GrpcSlowHandler {
         Server server = NettyServerBuilder.forAddress(new InetSocketAddress(Loopback.HOST, 0)).addService(stock).build().start(); // NAMED
         ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress(Loopback.HOST, server.getPort()))
                 .usePlaintext().build();
-        Harness.serve(110, 40, request -> ClientCalls.futureUnaryCall(channel.newCall(COUNT, CallOptions.DEFAULT), new byte[0]));
+        Harness.serve(110, 40, request -> {
+            ClientCalls.futureUnaryCall(channel.newCall(COUNT, CallOptions.DEFAULT), new byte[0]);
+            arrived.acquire(); // On a busy machine the run could otherwise end before the calls arrive.
+        });
     }
 }
