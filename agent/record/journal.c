@@ -240,7 +240,8 @@ void journal_event(struct journal *journal, const void *body, uint64_t time_us)
     struct label label = journal->file.label;
     if (event.body_case == EVENT(FAILURE)) {
         label.flags |= LABEL_FAILED;
-        label.failed_unix_s = (uint32_t)((label.start_unix_us + time_us) / 1000000);
+        label.failed_unix_s =
+            (uint32_t)(process_unix_us(journal->model->process, time_us) / 1000000);
     } else if (event.body_case == EVENT(EXIT)) {
         label.flags |= ended_well(event.exit) ? LABEL_ENDED_WELL : 0;
         label.fate = FATE_OTHER_DEATH;

@@ -6,6 +6,7 @@
 #include "record/handover.h"
 #include "record/sample_plan.h"
 #include "record/sweeper.h"
+#include "record/wall_clock.h"
 
 /* Limits are sampled often while their use changes, and ever more rarely while it does not. */
 #define SHORTEST_SAMPLE_GAP_NS (100 * NS_PER_MS)
@@ -271,6 +272,7 @@ bool writer_turn(struct writer *writer)
         writer->schedule.knows_earlier_run = true;
         handover_take(journal, writer->limits);
     }
+    wall_clock_check(journal);
     bool drained = intake_drain(&writer->intake);
     journal_flush(journal); /* they have waited their time, and what is due may be slow */
     do_what_is_due(writer);

@@ -22,7 +22,7 @@ struct dump {
     size_t frame_count;
 };
 
-static struct row *begin_line(struct dump *dump, const char *event, uint64_t start_unix_us,
+static struct row *begin_line(struct dump *dump, const char *event, const pb_process *process,
                               uint64_t time_us)
 {
     dump->row = row_begin(dump->json);
@@ -30,7 +30,7 @@ static struct row *begin_line(struct dump *dump, const char *event, uint64_t sta
         row_text(&dump->row, "event", event);
         row_number(&dump->row, "time_us", time_us);
     } else {
-        print_clock(start_unix_us + time_us, 6);
+        print_clock(process_unix_us(process, time_us), 6);
         printf(" %-10s", event);
     }
     return &dump->row;
@@ -118,7 +118,7 @@ static void dump_step(void *context, const struct model *model, const struct ste
     };
     struct dump *dump = context;
     dump->model = model;
-    begin_line(dump, types[step->type].name, model->process->start_unix_us, step->time_us);
+    begin_line(dump, types[step->type].name, model->process, step->time_us);
     row_number(&dump->row, "tid", step->tid);
     types[step->type].show(dump, step);
     end_line(dump);
@@ -182,7 +182,7 @@ static void dump_event(void *context, const struct model *model, const pb_event 
     dump->model = model;
     const pb_process *process =
         event->body_case == EVENT(PROCESS) ? event->process : model->process;
-    begin_line(dump, name, process->start_unix_us, event->time_us ? event->time_us : model->now_us);
+    begin_line(dump, name, process, event->time_us ? event->time_us : model->now_us);
     if (event->body_case == EVENT(ORIGIN))
         show_origin(dump, event->origin);
     else if (event->body_case == EVENT(THREAD))
@@ -197,7 +197,7 @@ static void dump_event(void *context, const struct model *model, const pb_event 
 static void dump_gap(void *context, const struct model *model, const struct gap *gap)
 {
     struct dump *dump = context;
-    begin_line(dump, "skipped", model->process->start_unix_us, model->now_us);
+    begin_line(dump, "skipped", model->process, model->now_us);
     row_text(&dump->row, "reason", gap->cut ? "cut short" : "damaged");
     row_number(&dump->row, "offset", gap->offset);
     row_number(&dump->row, "bytes", gap->bytes);

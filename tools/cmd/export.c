@@ -32,7 +32,14 @@ static const struct diagnosis *load(struct job *job, __typeof__(diagnose) how)
 {
     if (!trace_load(&job->request, &job->trace))
         return NULL;
-    return allocated(how(job->trace.model, job->packages, job->scratch));
+    const struct diagnosis *diagnosis =
+        allocated(how(job->trace.model, job->packages, job->scratch));
+    char buffer[REPORT_SENTENCE_BYTES];
+    struct text unmatched = text_over(buffer, sizeof buffer);
+    code_add_unmatched_packages(diagnosis->sites.code, &unmatched);
+    if (job->packages && unmatched.length)
+        complain("--packages: no recorded frame is in %s", buffer);
+    return diagnosis;
 }
 
 static bool export_html(struct job *job)

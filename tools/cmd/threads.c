@@ -52,7 +52,7 @@ static void print_json(struct listing *listing, const struct model *model, const
     row_flag(&row, "alive", !thread->ended);
     row_creation(&row, thread);
     row_java(&row, model, thread);
-    row_number(&row, "start_unix_us", model->process->start_unix_us + thread->start_us);
+    row_number(&row, "start_unix_us", process_unix_us(model->process, thread->start_us));
     row_number(&row, "start_us", thread->start_us);
     if (thread->ended)
         row_number(&row, "end_us", thread->end_us);
@@ -101,7 +101,7 @@ static void print_text(struct listing *listing, const struct model *model, const
     if (thread->flags & THREAD_OLDER)
         printf("%-12s", "earlier");
     else
-        print_clock(model->process->start_unix_us + thread->start_us, 3);
+        print_clock(process_unix_us(model->process, thread->start_us), 3);
     if (thread->ended)
         print_duration(thread->end_us - thread->start_us);
     else

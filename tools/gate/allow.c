@@ -1,6 +1,7 @@
 #include "gate/allow.h"
 
 #include "cli/message.h"
+#include "core/sites/names.h"
 #include "gate/stable_name.h"
 #include "render/json.h"
 
@@ -164,7 +165,7 @@ bool allow_matches_name(struct allow *allow, const char *thread_name)
 {
     bool any = false;
     for (struct rule *rule = allow->patterns; rule; rule = rule->next)
-        if (matches(rule->text, thread_name))
+        if (matches(rule->text, thread_name) || !strcmp(rule->text, name_pattern(thread_name).text))
             any = rule->matched = true;
     return any;
 }

@@ -160,7 +160,7 @@ static void fold_event(struct fold *fold, pb_event *event)
         reach(fold, event->time_us);
     } else if (event->time_us > fold->stop_us && fold->trace->first_segment) {
         text_add(&fold->error, "--until is earlier than this segment, which begins at ");
-        text_add_date(&fold->error, model->process->start_unix_us + event->time_us, 0);
+        text_add_date(&fold->error, process_unix_us(model->process, event->time_us), 0);
         fold->stopped = true;
     }
     if (fold->stopped || (fold->forgot && !strip_totals(model, event)))
@@ -254,9 +254,22 @@ static bool uses(const struct trace_request *request, unsigned kind)
     return request->since.kind == kind || request->until.kind == kind;
 }
 
+/* A time that the clock showed after it had been set becomes an offset from the start. */
+static void follow_clock_steps(struct moment *moment, const struct model *model)
+{
+    const pb_process *process = model->process;
+    for (size_t i = process->n_clock_step;
+         i-- && (moment->kind == MOMENT_CLOCK || moment->kind == MOMENT_DATE);) {
+        int64_t us = moment_resolve(moment, process->clock_step[i]->start_unix_us, model->now_us);
+        if ((uint64_t)us >= process->clock_step[i]->time_us && (uint64_t)us <= model->now_us)
+            *moment = (struct moment){.kind = MOMENT_AFTER_START, .us = us};
+    }
+}
+
 bool trace_read(const struct trace_request *request, struct trace *trace)
 {
-    if (!uses(request, MOMENT_BEFORE_END) && !uses(request, MOMENT_CLOCK))
+    if (!uses(request, MOMENT_BEFORE_END) && !uses(request, MOMENT_CLOCK) &&
+        !uses(request, MOMENT_DATE))
         return read_once(request, 0, trace);
     const char *path = request->source.path;
     struct stat status;
@@ -272,8 +285,11 @@ bool trace_read(const struct trace_request *request, struct trace *trace)
                    trace))
         return false;
     uint64_t length_us = trace->model->now_us;
+    struct trace_request by_the_clock = *request;
+    follow_clock_steps(&by_the_clock.since, trace->model);
+    follow_clock_steps(&by_the_clock.until, trace->model);
     trace_free(trace);
-    return read_once(request, length_us, trace);
+    return read_once(&by_the_clock, length_us, trace);
 }
 
 void trace_free(struct trace *trace)

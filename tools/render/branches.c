@@ -1,6 +1,7 @@
 #include "render/branches.h"
 
 #include "cli/message.h"
+#include "core/sites/lines.h"
 #include "core/sites/names.h"
 #include "render/frames.h"
 #include "render/row.h"
@@ -79,33 +80,32 @@ struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count)
     return branches;
 }
 
-static bool has_frame(const pb_stack *stack, uint32_t frame)
+struct frame_list {
+    uint32_t *ids;
+    size_t count;
+};
+
+static void append_frame(void *context, uint32_t frame)
 {
-    for (size_t i = 0; i < stack->n_frame; i++)
-        if (stack->frame[i] == frame)
-            return true;
-    return false;
+    struct frame_list *list = context;
+    if (list->count < BRANCH_MAX_FRAMES)
+        list->ids[list->count++] = frame;
 }
 
 size_t branch_frames(const struct diagnosis *diagnosis, const struct branch *branch,
                      enum branch_stack which, uint32_t ids[BRANCH_MAX_FRAMES])
 {
-    const struct model *model = diagnosis->model;
-    const struct origin *origin = branch->origin;
-    if (!origin || which == STACK_BUILT)
+    if (!branch->origin)
         return 0;
-    size_t own = origin_frames(model, origin, ids);
-    size_t count = own;
-    for (size_t parents = 0;
-         !has_frame(model_stack(model, origin->is.java_stack), branch->site->frame); parents++) {
-        if (parents == BRANCH_MAX_ANCESTORS)
-            return own;
-        origin = model_origin(model, origin->is.parent);
-        const pb_stack *stack = model_stack(model, origin->is.java_stack);
-        for (size_t i = 0; i < stack->n_frame; i++)
-            ids[count++] = stack->frame[i];
+    if (which == STACK_BUILT) {
+        const pb_stack *built = model_stack(diagnosis->model, branch->origin->is.built_stack);
+        for (size_t i = 0; i < built->n_frame; i++)
+            ids[i] = built->frame[i];
+        return built->n_frame;
     }
-    return count;
+    struct frame_list list = {ids, 0};
+    origin_each_frame(&diagnosis->sites, branch->origin, append_frame, &list);
+    return list.count;
 }
 
 /* The format has no way to escape its separator. */
@@ -171,8 +171,10 @@ static void print_at_sweep(void *context, const struct model *model, const pb_ev
         uint64_t threads =
             past_failure ? origin->totals.created_at_failure : origin->totals.created;
         uint32_t ids[ORIGIN_MAX_FRAMES];
+        const pb_stack *built = model_stack(model, origin->is.built_stack);
+        size_t depth = built->n_frame ? built->n_frame : origin_frames(model, origin, ids);
         if (threads)
-            print_stack(model, ids, origin_frames(model, origin, ids),
+            print_stack(model, built->n_frame ? built->frame : ids, depth,
                         name_pattern(origin->totals.name).text, threads);
         reading->printed_threads += threads;
     }

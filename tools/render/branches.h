@@ -4,8 +4,7 @@
 #include "core/explain/diagnosis.h"
 #include "read/trace.h"
 
-#define BRANCH_MAX_ANCESTORS 4
-#define BRANCH_MAX_FRAMES ((2 + BRANCH_MAX_ANCESTORS) * MAX_DEPTH)
+#define BRANCH_MAX_FRAMES (6 * MAX_DEPTH) /* its own two stacks, and four of its parents */
 
 enum branch_stack {
     STACK_STARTED, /* goes on into the stacks of parent threads, as far as the site's line */
@@ -27,7 +26,8 @@ struct branch *branches_of(const struct diagnosis *diagnosis, size_t *count);
 size_t branch_frames(const struct diagnosis *diagnosis, const struct branch *branch,
                      enum branch_stack which, uint32_t ids[BRANCH_MAX_FRAMES]);
 
-/* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout. A branch with no origin
- * is its site's label alone. `request` is what the model was read with. */
+/* Writes "outermost;...;innermost;[name pattern] COUNT" lines to stdout, with the stack that
+ * built a pool if there is one. A branch with no origin is its site's label alone. `request` is
+ * what the model was read with. */
 void branches_print_folded(const struct diagnosis *diagnosis, const struct trace_request *request,
                            bool live_only);

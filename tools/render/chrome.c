@@ -27,7 +27,7 @@ static void begin_event(struct chrome *chrome, const struct model *model, char p
 {
     printf("%s\n{\"ph\":\"%c\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ts\":%" PRIu64 ",",
            chrome->events++ ? "," : "{\"traceEvents\":[", phase, model->process->pid, tid,
-           model->process->start_unix_us + time_us);
+           process_unix_us(model->process, time_us));
 }
 
 static void print_name(struct chrome *chrome, const struct model *model, const char *of,

@@ -166,16 +166,16 @@ static void add_ended_threads(struct page *page, json_t *threads, const struct e
     }
 }
 
-/* The verdict's sentences are in the local time of the export, so the whole page is. */
+/* The verdict's sentences are in the local time of the export, so the whole page is. An axis cannot
+ * jump, so it all goes by the clock and the zone as they were at the verdict's moment. */
 static json_t *zone_json(const struct diagnosis *diagnosis)
 {
-    time_t seconds =
-        (time_t)((diagnosis->model->process->start_unix_us + diagnosis->sites.time_us) / 1000000);
+    uint64_t unix_us = process_unix_us(diagnosis->model->process, diagnosis->sites.time_us);
     struct tm local = {.tm_zone = "UTC"};
-    localtime_r(&seconds, &local);
+    localtime_r(&(time_t){(time_t)(unix_us / 1000000)}, &local);
     return json_pack("{sosiso}", "name", json_text(local.tm_zone), "east_seconds",
                      (int)local.tm_gmtoff, "start_unix_us",
-                     json_unsigned(diagnosis->model->process->start_unix_us));
+                     json_unsigned(saturating_sub(unix_us, diagnosis->sites.time_us)));
 }
 
 static json_t *sentence_json(const struct report *report,
@@ -204,6 +204,7 @@ static json_t *data_json(const struct report *report, const struct html_watch *w
                         timeline_json(page.diagnosis, &watch->peaks, report->trace->since_us));
     json_object_set_new(data, "run", sentence_json(report, report_add_run));
     json_object_set_new(data, "cut", sentence_json(report, report_add_cut));
+    json_object_set_new(data, "at_failure", json_boolean(page.diagnosis->sites.at_failure));
     json_object_set_new(data, "zone", zone_json(page.diagnosis));
     json_decref(page.indexes);
     return data;

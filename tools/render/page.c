@@ -42,36 +42,63 @@ static void put(const struct page *page, enum ink ink, const char *text, size_t 
             inked ? "\033[0m" : "");
 }
 
-static size_t bytes_that_fit(const char *text, int columns)
+static int columns_of(const char *text, size_t bytes)
 {
-    size_t bytes = 0;
-    while (text[bytes]) {
-        uint32_t code;
-        size_t length = utf8_decode(text + bytes, &code);
-        columns -= code >= FIRST_WIDE_CODE ? 2 : 1;
-        if (columns < 0)
-            break;
-        bytes += length ? length : 1;
+    int columns = 0;
+    for (size_t at = 0; at < bytes;) {
+        uint32_t code = 0;
+        size_t length = utf8_decode(text + at, &code);
+        columns += code >= FIRST_WIDE_CODE ? 2 : 1;
+        at += length ? length : 1;
     }
-    return bytes;
+    return columns;
 }
 
-/* How much of the text goes on the next line. A word moves down whole if it fits there. */
+/* What closes the part of a word that `at` opens: a command, a name or a frame's brackets. */
+static const char *closer_of(const char *word, const char *at)
+{
+    if (*at == '`' || *at == '"')
+        return strchr(at + 1, *at);
+    return *at == '(' && at > word ? strchr(at, ')') : NULL;
+}
+
+/* Whether the word after the space at `at` is more of a path, as in "/srv/my app/logs". */
+static bool path_goes_on(const char *word, const char *at)
+{
+    return *word == '/' && *at && !strchr(",;:", at[-1]) && at[1] != '/' &&
+           memchr(at + 1, '/', strcspn(at + 1, " "));
+}
+
+static bool is_date(const char *word, const char *end)
+{
+    return end - word == (ptrdiff_t)strlen("2026-03-01") && word[4] == '-' && word[7] == '-';
+}
+
+/* The end of a word, with the spaces that someone would copy or search for as part of it. */
+static const char *word_end(const char *word)
+{
+    const char *at = word;
+    while (*at && (*at != ' ' || path_goes_on(word, at) || is_date(word, at))) {
+        const char *closer = closer_of(word, at);
+        at = (closer ? closer : at) + 1;
+    }
+    return at;
+}
+
+/* How much of the text goes on the next line: a word, however long, and those that fit after it.
+ * A native frame such as "void run(int) const (libfoo.so+0x11a0)" may begin at any word, so all up
+ * to its end counts as one. */
 static size_t line_bytes(const char *text, int columns)
 {
-    size_t fit = bytes_that_fit(text, columns);
-    if (!text[fit])
-        return fit;
-    const char *space = memrchr(text + 1, ' ', fit);
-    if (space && bytes_that_fit(space + 1, columns) >= strcspn(space + 1, " "))
-        return (size_t)(space - text);
-    const char *word = space ? space + 1 : text;
-    const char *mark = memrchr(word, '(', (size_t)(text + fit + 1 - word));
-    if (!mark && space)
-        return (size_t)(space - text);
-    if (!mark || mark == text)
-        mark = memrchr(text + 1, '.', fit);
-    return mark ? (size_t)(mark - text) : fit;
+    const char *end = word_end(text);
+    for (const char *offset; (offset = strstr(end, "+0x"));)
+        end = word_end(offset);
+    for (const char *next; *end; end = next) {
+        next = word_end(end + 1);
+        if (columns_of(text, (size_t)(next - text)) > columns)
+            break;
+    }
+    return (size_t)(end - text);
 }
 
 void page_paragraph(const struct page *page, const char *lead, int indent, enum ink ink,
@@ -88,14 +115,12 @@ void page_paragraph(const struct page *page, const char *lead, int indent, enum 
     text_add_visible(&visible, raw);
 
     const char *at = visible.data;
-    int hang = 0; /* for the rest of a broken word */
     do {
-        size_t bytes = line_bytes(at, PAGE_COLUMNS - indent - hang);
+        size_t bytes = line_bytes(at, PAGE_COLUMNS - indent);
         put(page, INK_BOLD, lead, strlen(lead));
-        fprintf(page->out, "%*s", indent + hang - (int)strlen(lead), "");
+        fprintf(page->out, "%*s", indent - (int)strlen(lead), "");
         put(page, ink, at, bytes);
         fputc('\n', page->out);
-        hang = at[bytes] == ' ' ? 0 : 2;
         at += bytes + strspn(at + bytes, " ");
         lead = "";
     } while (*at);

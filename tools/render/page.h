@@ -1,4 +1,5 @@
-/* Text for people, within 80 columns. Whatever passes through here is made safe for a terminal. */
+/* Text for people, wrapped at 80 columns. Whatever passes through here is made safe for a terminal.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -27,8 +28,8 @@ struct page {
  * Names are written as UTF-8 regardless. */
 struct page page_open(FILE *out);
 
-/* Writes `lead`, padded to `indent` columns, and then the text, wrapped under itself. A word that
- * is too long is broken, never cut; a frame keeps its "(File.java:88)" in one piece. */
+/* Writes `lead`, padded to `indent` columns, and then the text, wrapped under itself. A frame, a
+ * path, a "name" or a `command` is never split, even if its line is then too long. */
 void page_paragraph(const struct page *page, const char *lead, int indent, enum ink ink,
                     const char *format, ...) __attribute__((format(printf, 5, 6)));
 

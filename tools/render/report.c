@@ -8,6 +8,7 @@
 #define FINDING_INDENT 9
 #define SITE_INDENT 8
 #define WORTH_SHARING_PERCENT 50
+#define BRIEF_SITES 5
 #define HOLDERS_SHOWN 6
 #define MAX_STACK_FRAMES 16
 
@@ -129,6 +130,39 @@ static void print_sites(const struct page *page, const struct report *report)
                        (unsigned long long)diagnosis->verdict.safe_xss_bytes >> 10);
 }
 
+/* The application's largest sites and then the libraries', for a JVM that needs no closer look. */
+static void print_brief_sites(const struct page *page, const struct sites *sites)
+{
+    const char *lead = "Threads";
+    uint64_t shown = 0, shown_live = 0, others = 0;
+    for (int application = 1; application >= 0; application--) {
+        for (size_t i = 0; i < sites->count; i++) {
+            const struct site *site = sites->all[i];
+            if (!site->live || kind_is_jvm(site->kind) || site->application != application)
+                continue;
+            if (shown == BRIEF_SITES) {
+                others++;
+                continue;
+            }
+            bool named = origin_has_stacks(site->origin) && *site->name_pattern;
+            page_paragraph(page, lead, FINDING_INDENT, INK_PLAIN,
+                           named ? "%s at %s, \"%s\"" : "%s %s%.0s", count_words(site->live).text,
+                           site->label, site->name_pattern);
+            lead = "";
+            shown++;
+            shown_live += site->live;
+        }
+    }
+    if (others)
+        page_paragraph(page, "", FINDING_INDENT, INK_PLAIN, "%s at %s more site%s",
+                       count_words(sites->application_live - shown_live).text,
+                       count_words(others).text, plural(others));
+    if (sites->live > sites->application_live)
+        page_paragraph(page, lead, FINDING_INDENT, INK_PLAIN,
+                       "%s of the JVM's own. `--top 10` adds tables of sites and limits.",
+                       count_words(sites->live - sites->application_live).text);
+}
+
 static void print_names(const struct page *page, const char *lead, limit_set limits)
 {
     char buffer[1024];
@@ -238,7 +272,17 @@ void report_print(const struct report *report, bool json)
     }
     const struct diagnosis *diagnosis = report->diagnosis;
     struct page page = page_open(stdout);
+    char buffer[REPORT_SENTENCE_BYTES];
+    struct text cut = text_over(buffer, sizeof buffer);
+    report_add_cut(report, &cut);
+    if (cut.length)
+        page_paragraph(&page, "", 0, INK_BOLD, "%s", buffer);
     print_conclusion(&page, diagnosis);
+    if (diagnosis->verdict.cause == CAUSE_NONE && !report->max_sites && !holders_matter(report)) {
+        print_brief_sites(&page, &diagnosis->sites);
+        print_source(&page, report);
+        return;
+    }
     print_sites(&page, report);
     print_limits(&page, &diagnosis->verdict.limit);
     if (holders_matter(report))

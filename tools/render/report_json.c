@@ -223,7 +223,7 @@ json_t *report_json(const struct report *report)
     set(object, "notes", report_notes(report));
     set(object, "time_unix_us",
         model->process->start_unix_us || !model_is_from_files(model)
-            ? json_unsigned(model->process->start_unix_us + diagnosis->sites.time_us)
+            ? json_unsigned(process_unix_us(model->process, diagnosis->sites.time_us))
             : json_null());
     set(object, "live", json_unsigned(diagnosis->sites.live));
     set(object, "virtual_threads", virtual_threads_json(model));

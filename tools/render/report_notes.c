@@ -4,6 +4,9 @@
 #include "render/json.h"
 #include "render/report.h"
 
+#include <fnmatch.h>
+#include <math.h>
+
 static void add_note(json_t *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 static void add_note(json_t *notes, const char *format, ...)
@@ -62,10 +65,18 @@ static void add_files(const struct report *report, struct text *out)
         text_add(out, source->type == SOURCE(JFR) ? "a JFR recording" : "a log");
     if (model->process->start_unix_us) {
         text_add(out, ", up to ");
-        text_add_date(out, model->process->start_unix_us + model->now_us, 0);
+        text_add_date(out, process_unix_us(model->process, model->now_us), 0);
     }
     if (is_cut(report) || model->exit)
         text_add(out, "; %s", is_cut(report) ? "cut at --until" : report_ending(model));
+}
+
+/* JDK 8's JVM has a version of its own: "25.472-b08" is that of Java 1.8.0_472-b08. */
+static void add_java_version(const char *jvm_version, struct text *out)
+{
+    bool jdk8 = fnmatch("25.[1-9]*-b[0-9]*", jvm_version, 0) == 0;
+    text_add(out, "%sJava %s%s", out->length ? ", " : "", jdk8 ? "1.8.0_" : "",
+             jvm_version + (jdk8 ? strlen("25.") : 0));
 }
 
 void report_add_run(const struct report *report, struct text *out)
@@ -78,7 +89,7 @@ void report_add_run(const struct report *report, struct text *out)
     if (*process->host)
         text_add(out, " on %s", process->host);
     if (*process->jvm_version)
-        text_add(out, "%sJava %s", out->length ? ", " : "", process->jvm_version);
+        add_java_version(process->jvm_version, out);
     if (from_files)
         add_files(report, out);
     if (!report->trace || from_files)
@@ -94,7 +105,7 @@ void report_add_cut(const struct report *report, struct text *out)
     if (!is_cut(report))
         return;
     text_add(out, "The trace was cut with --until. This is the state at ");
-    text_add_date(out, model->process->start_unix_us + model->now_us, 0);
+    text_add_date(out, process_unix_us(model->process, model->now_us), 0);
     text_add(out, ", and leaves out all that came later.");
 }
 
@@ -134,11 +145,33 @@ static void add_reading(json_t *notes, const struct trace *trace)
         add_note(notes, "Failures, trends and created threads count from --since.");
 }
 
+static void add_clock_step(json_t *notes, const pb_process *process)
+{
+    if (!process->n_clock_step)
+        return;
+    uint64_t start_unix_us = process->clock_step[process->n_clock_step - 1]->start_unix_us;
+    double seconds = ((double)start_unix_us - (double)process->start_unix_us) / 1e6;
+    add_note(notes, "The clock was set %s %s while the JVM ran. Each time is as it showed then.",
+             duration_words(round(fabs(seconds))).text, seconds < 0 ? "back" : "forward");
+}
+
+static void add_unmatched_packages(json_t *notes, const struct diagnosis *diagnosis)
+{
+    char buffer[REPORT_SENTENCE_BYTES];
+    struct text unmatched = text_over(buffer, sizeof buffer);
+    code_add_unmatched_packages(diagnosis->sites.code, &unmatched);
+    utf8_repair(buffer);
+    if (unmatched.length)
+        add_note(notes, "Of the packages that were given, no recorded frame is in %s.", buffer);
+}
+
 json_t *report_notes(const struct report *report)
 {
     const struct model *model = report->diagnosis->model;
     json_t *notes = allocated(json_array());
+    add_unmatched_packages(notes, report->diagnosis);
     add_losses(notes, model);
+    add_clock_step(notes, model->process);
     if (report->trace)
         add_reading(notes, report->trace);
     if (model->limits && model->limits->n_unsure && model->limits->n_budget)

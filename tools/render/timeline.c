@@ -233,11 +233,15 @@ json_t *timeline_json(const struct diagnosis *diagnosis, const struct peaks *pea
     json_t *times = allocated(json_array());
     for (size_t i = 0; i < chart.points; i++)
         json_array_append_new(times, json_unsigned(chart.times_us[i]));
-    json_t *timeline = json_pack(
-        "{sososososo sb}", "times_us", times, "series", series_json(&chart), "failures",
-        failures_json(diagnosis->model, peaks), "limit", limit_json(diagnosis), "sampled_until_us",
-        chart.samples > 1 ? json_unsigned(peaks->from_us) : json_null(), "before_shutdown",
-        chart.points < all_points);
+    const pb_source *source = diagnosis->model->source;
+    bool only_lists = model_is_from_files(diagnosis->model) && source->type != SOURCE(JFR);
+    json_t *timeline =
+        json_pack("{sbsb sososososo sb}", "survivors", only_lists, "timed",
+                  !only_lists || (source->has_ages && !source->untimed), "times_us", times,
+                  "series", series_json(&chart), "failures", failures_json(diagnosis->model, peaks),
+                  "limit", limit_json(diagnosis), "sampled_until_us",
+                  chart.samples > 1 ? json_unsigned(peaks->from_us) : json_null(),
+                  "before_shutdown", chart.points < all_points);
     arena_destroy(chart.arena);
     return allocated(timeline);
 }

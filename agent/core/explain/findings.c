@@ -18,7 +18,7 @@ struct text *finding_begin(struct text_builder *builder, const char *heading)
 
 static struct tm local_time(const struct model *model, uint64_t time_us)
 {
-    time_t seconds = (time_t)((model->process->start_unix_us + time_us) / 1000000);
+    time_t seconds = (time_t)(process_unix_us(model->process, time_us) / 1000000);
     struct tm parts = {0};
     localtime_r(&seconds, &parts);
     return parts;
@@ -31,8 +31,6 @@ void finding_add_clock(struct text_builder *builder, uint64_t time_us)
         return;
     }
     struct tm at = local_time(builder->model, time_us);
-    struct tm now = local_time(builder->model, builder->diagnosis->sites.time_us);
-    if (at.tm_year != now.tm_year || at.tm_yday != now.tm_yday)
-        text_add(&builder->text, "%d-%02d-%02d ", at.tm_year + 1900, at.tm_mon + 1, at.tm_mday);
+    text_add(&builder->text, "%d-%02d-%02d ", at.tm_year + 1900, at.tm_mon + 1, at.tm_mday);
     text_add(&builder->text, "%02d:%02d:%02d", at.tm_hour, at.tm_min, at.tm_sec);
 }

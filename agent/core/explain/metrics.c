@@ -98,7 +98,7 @@ static void add_process(struct page *page, const struct model *model)
     add_single(page, "tracing", "0 once the JVM has exited or the agent was detached.",
                !model->exit);
     add_single(page, "updated_timestamp_seconds", "When these figures were true.",
-               (process->start_unix_us + model->now_us) / 1000000);
+               process_unix_us(process, model->now_us) / 1000000);
     add_single(page, "failures_total", "Threads that could not be created.", model->failures);
     add_single(page, "lost_events_total", "Events that are missing from the trace.",
                model->loss.dropped + model->loss.unwritten);

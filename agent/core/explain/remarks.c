@@ -113,11 +113,14 @@ static void write_worst(struct text_builder *builder)
                  grower->unjoined ? "stacks" : "threads", grower->label);
     if (churner)
         text_add(finding_begin(builder, "Churn"),
-                 "%s threads, which lived %s on average, came and went at %s. That is no leak, "
-                 "but a pool would be cheaper.",
+                 "%s threads, which lived %s on average, came and went at %s. That is no leak%s",
                  count_words(churner->ended).text,
                  duration_words((double)churner->lifetime_us / 1e6 / (double)churner->ended).text,
-                 churner->label);
+                 churner->label,
+                 churner->pools || churner->pools_closed
+                     ? ". They are pool workers: one shared pool with a longer keep-alive would "
+                       "reuse them."
+                     : ", but a pool would be cheaper.");
     if (attacher)
         text_add(finding_begin(builder, "Churn"),
                  "%s JNI attaches made new Java identities, not new threads, at %s. Attach once "

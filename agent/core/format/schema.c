@@ -39,3 +39,11 @@ uint64_t process_flag(const pb_process *process, const char *name)
             return (uint64_t)process->flag[i]->value;
     return 0;
 }
+
+uint64_t process_unix_us(const pb_process *process, uint64_t time_us)
+{
+    for (size_t i = process->n_clock_step; i--;)
+        if (process->clock_step[i]->time_us <= time_us)
+            return process->clock_step[i]->start_unix_us + time_us;
+    return process->start_unix_us + time_us;
+}

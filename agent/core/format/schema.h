@@ -22,6 +22,7 @@
 typedef Threadtrace__Trace pb_trace;
 typedef Threadtrace__Event pb_event;
 typedef Threadtrace__Process pb_process;
+typedef Threadtrace__ClockStep pb_clock_step;
 typedef Threadtrace__Flag pb_flag;
 typedef Threadtrace__Text pb_text;
 typedef Threadtrace__Frame pb_frame;
@@ -69,3 +70,5 @@ pb_event event_of(const void *body, uint64_t time_us);
 const char *kind_name(uint32_t kind);
 /* The value of a JVM flag, or 0. */
 uint64_t process_flag(const pb_process *process, const char *name);
+/* What the wall clock showed at a time in the trace, in microseconds since 1970. */
+uint64_t process_unix_us(const pb_process *process, uint64_t time_us);

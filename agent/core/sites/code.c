@@ -19,6 +19,7 @@ struct roots {
 
 struct code {
     const struct model *model;
+    const char *packages;
     struct class_facts {
         uint32_t source; /* from whichever of its frames has one */
         uint8_t owner;
@@ -32,16 +33,34 @@ bool code_is_of_jdk(const char *class_name)
     return starts_with_any(class_name, jdk_packages);
 }
 
-/* People write "com.shop", "com.shop." and "com.shop.*". */
+/* One of the user's packages. People write "com.shop", "com.shop." and "com.shop.*". */
+struct package {
+    const char *name;
+    size_t length;
+};
+
+/* Takes the next one off the list. False at its end. */
+static bool next_package(const char **list, struct package *package)
+{
+    package->name = *list + strspn(*list, ":, ");
+    package->length = strcspn(package->name, ":, ");
+    *list = package->name + package->length;
+    while (package->length && strchr(".*", package->name[package->length - 1]))
+        package->length--;
+    return *package->name;
+}
+
+static bool in_package(const char *class_name, struct package package)
+{
+    return package.length && !strncmp(class_name, package.name, package.length) &&
+           strchr(".$", class_name[package.length]);
+}
+
 static bool in_packages(const char *class_name, const char *packages)
 {
-    for (const char *at = packages; *(at += strspn(at, ":, ")); at += strcspn(at, ":, ")) {
-        size_t length = strcspn(at, ":, ");
-        while (length && strchr(".*", at[length - 1]))
-            length--;
-        if (length && !strncmp(class_name, at, length) && strchr(".$", class_name[length]))
+    for (struct package package; next_package(&packages, &package);)
+        if (in_package(class_name, package))
             return true;
-    }
     return false;
 }
 
@@ -192,19 +211,21 @@ struct code *code_open(const struct model *model, const char *packages, struct a
     struct code *code = arena_alloc(scratch, sizeof *code);
     if (!code)
         return NULL;
-    *code =
-        (struct code){model, arena_alloc(scratch, (model->text_end + 1) * sizeof *code->classes),
-                      arena_alloc(scratch, model->frame_end)};
+    *code = (struct code){model, packages,
+                          arena_alloc(scratch, (model->text_end + 1) * sizeof *code->classes),
+                          arena_alloc(scratch, model->frame_end)};
     if (!code->classes || !code->owners)
         return NULL;
+    bool packages_match = false;
     for (uint32_t id = 1; id < model->frame_end; id++) {
         struct class_facts *class = facts_of(code, id);
         if (!class->seen)
             class->owner = (uint8_t)owner_by_name(class_of(model, id), packages);
         class->seen = true;
+        packages_match |= class->owner == OWNER_USER;
         class->source = class->source ? class->source : model_frame(model, id)->source;
     }
-    if (!*packages)
+    if (!packages_match)
         find_application(code);
     for (uint32_t id = 1; id < model->frame_end; id++) {
         const pb_frame *frame = model_frame(model, id);
@@ -212,6 +233,19 @@ struct code *code_open(const struct model *model, const char *packages, struct a
             code->owners[id] = facts_of(code, id)->owner;
     }
     return code;
+}
+
+void code_add_unmatched_packages(const struct code *code, struct text *out)
+{
+    const char *packages = code->packages;
+    for (struct package package; next_package(&packages, &package);) {
+        uint32_t frame = 1;
+        while (frame < code->model->frame_end && !in_package(class_of(code->model, frame), package))
+            frame++;
+        if (frame >= code->model->frame_end)
+            text_add(out, "%s%.*s", out->length ? ", " : "", (int)(packages - package.name),
+                     package.name);
+    }
 }
 
 enum owner code_owner(const struct code *code, uint32_t frame)

@@ -20,6 +20,9 @@ struct code;
 
 /* `packages` are prefixes separated by ':', and may be empty. NULL if out of room. */
 struct code *code_open(const struct model *model, const char *packages, struct arena *scratch);
+/* Lists, in the empty `out`, the packages that no frame is in. If that is all of them, the
+ * application was found as if none had been given. */
+void code_add_unmatched_packages(const struct code *code, struct text *out);
 enum owner code_owner(const struct code *code, uint32_t frame);
 /* Whether the frame may be the application's. */
 bool code_is_own(const struct code *code, uint32_t frame);

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#define ADDRESS_MARK "<address>"
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
@@ -46,12 +47,47 @@ static size_t identifier_length(const char *at, bool starts_word)
     return length;
 }
 
+static size_t count_in(const char *text, size_t length, char byte)
+{
+    size_t count = 0;
+    while (length--)
+        count += text[length] == byte;
+    return count;
+}
+
+/* The length of a socket's address at `at`, as Java prints it, or 0: "/10.0.0.7:5432", or
+ * "/[0:0:0:0:0:0:0:1]:80". With neither the slash nor the port it may be a version. */
+static size_t address_length(const char *at)
+{
+    const char *host = at + (*at == '/');
+    bool bracketed = *host == '[';
+    size_t length = strspn(host + bracketed, HEX_DIGITS ":");
+    if (count_in(host + bracketed, length, ':') >= 7 && (!bracketed || host[1 + length] == ']')) {
+        length += bracketed ? 2 : 0;
+    } else {
+        length = identifier_length(host, false);
+        if (count_in(host, length, '.') != 3 || (host == at && host[length] != ':'))
+            return 0;
+    }
+    size_t port = host[length] == ':' ? strspn(host + length + 1, DIGITS) : 0;
+    return (size_t)(host - at) + length + (port ? 1 + port : 0);
+}
+
 struct pattern name_pattern(const char *name)
 {
     struct pattern pattern;
     size_t length = 0;
     for (const char *at = name; *at && length < sizeof pattern.text - 1;) {
-        size_t skipped = identifier_length(at, at == name || !is_word_byte(at[-1]));
+        bool starts_word = at == name || !is_word_byte(at[-1]);
+        bool ends_scheme = at - name >= 2 && !strncmp(at - 2, "://", 3);
+        size_t skipped = starts_word && !ends_scheme ? address_length(at) : 0;
+        if (skipped && length + strlen(ADDRESS_MARK) < sizeof pattern.text) {
+            memcpy(pattern.text + length, ADDRESS_MARK, sizeof ADDRESS_MARK);
+            length += strlen(ADDRESS_MARK);
+            at += skipped;
+            continue;
+        }
+        skipped = identifier_length(at, starts_word);
         pattern.text[length++] = (char)(skipped ? '*' : *at);
         at += skipped ? skipped : 1;
     }

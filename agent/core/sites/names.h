@@ -7,7 +7,8 @@ struct pattern {
     char text[80];
 };
 
-/* The name with its numbers and identifiers starred: "pool-*-thread-*". */
+/* The name with its numbers and identifiers starred: "pool-*-thread-*". An IP address and its port
+ * become "<address>". */
 struct pattern name_pattern(const char *name);
 
 /* Whether the JDK gives such names to threads of any purpose. */

@@ -261,7 +261,12 @@ Test(sites, numbers_and_identifiers_leave_a_name)
     static const char *const cases[][2] = {
         {"pool-12-thread-3", "pool-*-thread-*"},
         {"qtp1831932724-17", "qtp*-*"},
-        {"conn@5f3ac21b to 10.0.12.7:5432", "conn@* to *:*"},
+        {"conn@5f3ac21b to 10.0.12.7:5432", "conn@* to <address>"},
+        {"/10.0.0.7:41234 to /10.0.0.1:25 workers", "<address> to <address> workers"},
+        {"Transport: tcp:///127.0.0.1:5000@61616", "Transport: tcp://<address>@*"},
+        {"Peer[tcp://10.0.0.7:80]", "Peer[tcp://<address>]"},
+        {"db/[0:0:0:0:0:0:0:1]:5432 /fe80:0:0:0:a:b:c:d:80", "db/<address> <address>"},
+        {"driver-1.2.3.4", "driver-*"},
         {"job-3f2a9c1e-abcd-4e6f-8a7b-0123456789ab-io", "job-*-io"},
         {"facade-feed", "facade-feed"},
         {"工人-7", "工人-*"},

@@ -59,6 +59,13 @@ module.exports = {
         assert.equal(await root(page), "all: 200 threads");
     },
 
+    async "a menu changes from who built a pool to who started its workers"(page) {
+        assert.ok(!(await texts(page, BOXES)).includes("Tasks.submit:77"));
+        await page.select("#which", "started");
+        await page.click("#unfold");
+        assert.ok((await texts(page, BOXES)).includes("Tasks.submit:77"));
+    },
+
     async "300 small sites are bundled, and a bundle opens to boxes that can be read"(page, open) {
         await open("many");
         assert.ok((await widths(page)).filter((width) => width < 56).length <= 2);

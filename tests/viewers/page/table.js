@@ -8,8 +8,17 @@ module.exports = {
         assert.deepEqual([leak.live, leak["stacks reserved"], leak["stacks resident"]], [148, "148 MiB", "9.25 MiB"]);
     },
 
-    async "sorting leaves rows open as they were"(page) {
+    async "a site has its pools' counts, its rule, and both of its stacks"(page) {
+        const [leak] = await rows(page);
+        assert.deepEqual([leak["pools open"], leak["pools closed"], leak.rule], [148, 2, "unclosed-pools"]);
         await click(page, "#sites .site", "Reports.export");
+        assert.match(await text(page, ".detail p"), /150 built, 2 closed, 148 open/);
+        const [built, started] = await texts(page, ".detail details");
+        assert.match(built, /^Pools built at.*Reports.export/);
+        assert.match(started, /^Threads started at.*Tasks.submit/);
+    },
+
+    async "sorting leaves rows open as they were"(page) {
         await page.click(".detail summary");
         const opened = () => page.$$eval(".detail details", (all) => all.map(({ open }) => open));
         const before = await opened();
@@ -26,7 +35,7 @@ module.exports = {
         await page.goBack();
         await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
         const [measure, sought] = await page.$$eval("#measure, #sites input", (all) => all.map(({ value }) => value));
-        assert.equal(await text(page, "#flame .root"), `all: ${measure === "live" ? 200 : 230} threads`);
+        assert.equal(await text(page, "#flame .root"), `all: ${measure === "live" ? 200 : 232} threads`);
         assert.equal((await rows(page)).length === 1, sought === "broker");
     },
 

@@ -17,6 +17,7 @@ module.exports = {
         await open("recovered");
         assert.match(await text(page, "#moment"), /: 136 threads/);
         assert.ok((await texts(page, "#legend button")).includes("120Imports.start:7"));
+        assert.match(await text(page, "#timeline .note"), /began after that: com.shop.Imports.start/);
     },
 
     async "a short burst is drawn at its full height, and the shutdown is not drawn"(page, open) {
@@ -41,6 +42,13 @@ module.exports = {
         assert.match(await pointAt(page, 0.55), /13:55:\d\d UTC: 296 threads/);
         await open("month-rotated");
         assert.match(await text(page, "#timeline .note"), /Before 2026-03-3.* only samples/);
+    },
+
+    async "a dump's chart says what it lacks, and a dump with no ages has none"(page, open) {
+        await open("dump");
+        assert.match(await text(page, "#timeline .note"), /only the threads that are alive/);
+        await open("dump-8");
+        assert.deepEqual(await texts(page, "h2"), ["Sites"]);
     },
 
     async "the keyboard reaches the chart and moves through time"(page, open) {

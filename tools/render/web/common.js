@@ -40,7 +40,8 @@ function readData() {
 const data = readData();
 
 const count = d3.format(",d");
-const dateFormat = d3.utcFormat("%Y-%m-%d %H:%M:%S");
+// Some dumps do not say when they were taken. Times then count from the JVM's start.
+const DATED = data.process.start_unix_us > 0;
 
 function plural(number, noun, ending = "s") {
     return `${count(number)} ${noun}${number === 1 ? "" : ending}`;
@@ -54,13 +55,21 @@ function bytes(number) {
 
 // A time in the trace, shifted so that d3's UTC functions show it in the zone of the export.
 function clockTime(us) {
+    if (!DATED) return new Date(us / 1000);
     return new Date((data.zone.start_unix_us + us) / 1000 + data.zone.east_seconds * 1000);
+}
+
+function momentText(us, clock = "%H:%M:%S") {
+    const time = clockTime(us);
+    if (DATED) return `${d3.utcFormat(`%Y-%m-%d ${clock}`)(time)} ${data.zone.name}`;
+    return `${Math.floor(time / 86400e3)}d ${d3.utcFormat(clock)(time)} into the run`;
 }
 
 function clockFormat(span_ms) {
     if (span_ms < 10e3) return d3.utcFormat("%H:%M:%S.%L");
     if (span_ms < 600e3) return d3.utcFormat("%H:%M:%S");
-    return d3.utcFormat(span_ms < 86400e3 ? "%H:%M" : "%b %-d %H:%M");
+    if (span_ms < 86400e3) return d3.utcFormat("%H:%M");
+    return d3.utcFormat(DATED ? "%b %-d %H:%M" : "day %-j %H:%M");
 }
 
 function frameTexts(indexes) {

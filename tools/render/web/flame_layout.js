@@ -19,11 +19,15 @@ function groupsAt(stacks, depth) {
         .sort((a, b) => b.count - a.count);
 }
 
-// The site whose own line, or whose threads' name, is at this depth.
+// Whether a site's own line, or its threads' name, is at this depth.
+function isLineAt(stacks, depth) {
+    return stacks.some(({ site, path }) => site.label.endsWith(path[depth]) || depth === path.length - 1);
+}
+
+// One line may start several kinds of threads, each a site of its own. It then has no one owner.
 function ownerAt(stacks, depth) {
-    const { site, path } = stacks[0];
-    const owns = site.label.endsWith(path[depth]) || depth === path.length - 1;
-    return owns && stacks.every((stack) => stack.site === site) ? site : null;
+    const { site } = stacks[0];
+    return isLineAt(stacks, depth) && stacks.every((stack) => stack.site === site) ? site : null;
 }
 
 // A bundle is narrower than the graph, so zooming into one always brings its members closer.
@@ -53,7 +57,7 @@ function foldedRun(group, keep) {
     let end = first + 1;
     while (end < path.length && stacks.every((stack) => stack.path[end] === path[end])) end++;
     const stays = (depth) => depth === first || depth === end - 1 || keep(path[depth]) ||
-        ownerAt(stacks, depth) || (depth + 2 < path.length && ownerAt(stacks, depth + 1));
+        isLineAt(stacks, depth) || (depth + 2 < path.length && isLineAt(stacks, depth + 1));
     const boxes = [];
     for (let depth = first; depth < end;) {
         let next = depth;

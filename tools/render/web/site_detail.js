@@ -3,7 +3,7 @@
 const STACKS_EACH_SITE = 50;
 const THREADS_AT_ONCE = 200;
 
-const threadTime = (us) => d3.utcFormat("%Y-%m-%d %H:%M:%S.%L")(clockTime(us));
+const threadTime = (us) => momentText(us, "%H:%M:%S.%L");
 const THREAD_COLUMNS = {
     Name: (thread) => thread.name,
     Tid: (thread) => thread.tid,
@@ -19,6 +19,9 @@ function addFacts(cell, site) {
     const facts = [
         site.pool_class &&
             `Workers of ${site.pool_class}${bounded ? `, at most ${plural(site.pool_max, "thread")} a pool` : ""}.`,
+        site.pools_built &&
+            `Pools: ${count(site.pools_built)} built, ${count(site.pools_closed)} closed, ${count(site.pools)} open.`,
+        site.loaders > 1 && `The line runs under ${count(site.loaders)} class loaders.`,
         site.stack_size && `Each thread reserves ${bytes(site.stack_size)} of stack.`,
         site.activity?.idle && `${count(site.activity.idle)} of ${count(site.activity.sampled)} sampled are idle.`,
     ];
@@ -29,12 +32,13 @@ function addStack(cell, site, title, frames, open) {
     const details = cell.append("details").property("open", open);
     details.append("summary").text(title);
     const lines = details.append("div").attr("class", "stack");
+    const isLine = (frame) => site.label.endsWith(frame) || frame === data.verdict.culprit;
     let started = false;
     for (const frame of frameTexts(frames)) {
         const starts = frame.startsWith("java.lang.Thread.start0(");
         if (starts && started) lines.append("i").text("in a thread that was started by");
         started ||= starts;
-        lines.append("div").attr("class", site.label.endsWith(frame) ? "own" : frameClass(frame)).text(frame);
+        lines.append("div").attr("class", isLine(frame) ? "own" : frameClass(frame)).text(frame);
     }
 }
 

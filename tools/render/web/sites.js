@@ -7,9 +7,11 @@ const unlessZero = (format) => (number) => (number ? format(number) : "");
 const SITE_COLUMNS = [
     { title: "Site", key: "label" },
     { title: "Trend", key: "trend" },
+    { title: "Rule", key: "rule" },
     { title: "Live", key: "live", format: count },
     { title: "Created", key: "created", format: count },
-    { title: "Pools", key: "pools", format: unlessZero(count) },
+    { title: "Pools open", key: "pools", format: unlessZero(count) },
+    { title: "Pools closed", key: "pools_closed", format: unlessZero(count) },
     { title: "Growth", key: "growth_per_minute", format: (rate, site) => (rate > 0 ? `+${site.growth}` : "") },
     { title: "Stacks reserved", key: "reserved_bytes", format: unlessZero(bytes) },
     { title: "Stacks resident", key: "resident_bytes", format: unlessZero(bytes) },
@@ -20,7 +22,7 @@ const table = { column: SITE_COLUMNS.find(({ key }) => key === "live"), descendi
 const soughtSite = () => soughtIn("#sites input");
 
 function unlistedLive(site) {
-    return site.live - Math.min(site.live, site.listed_live);
+    return site.live - site.listed_live;
 }
 
 // Whether a thread that the page does not hold could have this name, to judge by its site's pattern.
@@ -77,14 +79,14 @@ function drawSites() {
     const { column, descending, rows } = table;
     const order = descending ? d3.descending : d3.ascending;
     const sought = soughtSite();
-    const sites = matchingSites(sought).sort((a, b) => order(a[column.key] ?? 0, b[column.key] ?? 0));
+    const sites = matchingSites(sought).sort((a, b) => order(a[column.key] ?? "", b[column.key] ?? ""));
     d3.selectAll("#sites thead th")
         .attr("aria-sort", (each) => (each !== column ? null : descending ? "descending" : "ascending"));
     d3.selectAll("#sites > table > tbody").remove();
     d3.select("#sites > table").node().append(...sites.slice(0, rows).map(bodyOf));
     d3.select("#site-count").text(
         `${sought && `${count(sites.length)} of `}${plural(data.sites.length, "site")}` +
-        `${data.failures ? ", as at the failure" : ""}${sites.length > rows ? `; the first ${count(rows)} are shown` : ""}`);
+        `${data.at_failure ? ", as at the failure" : ""}${sites.length > rows ? `; the first ${count(rows)} are shown` : ""}`);
     d3.select("#more").property("hidden", sites.length <= rows);
     warnOfPartialSearch(sought);
 }

@@ -81,7 +81,7 @@ function readOut(point) {
     const { times_us, before_shutdown } = data.timeline;
     const failed = failuresAt(point);
     const last = point === times_us.length - 1;
-    const text = `${dateFormat(clockTime(times_us[point]))} ${data.zone.name}` +
+    const text = `${momentText(times_us[point])}` +
         `${last && before_shutdown ? ", before shutdown" : ""}: ${plural(totalAt(point), "thread")}` +
         `${failed ? `, ${plural(failed, "failure")}` : ""}`;
     d3.select("#moment").text(text);
@@ -144,18 +144,30 @@ function showLegend(series) {
         .on("click", (one) => revealSite(one.site));
     entries.append("span").attr("class", "swatch").style("background", (one) => one.site.color);
     entries.append("b");
-    entries.append("span").text((one) => shortFrame(one.site.label));
+    const sharesLabel = (one) => series.some((other) => other !== one && other.site.label === one.site.label);
+    entries.append("span")
+        .text((one) => `${shortFrame(one.site.label)}${sharesLabel(one) && one.site.name ? `, ${one.site.name}` : ""}`);
+}
+
+function timelineNotes({ series, sampled_until_us, survivors }) {
+    const later = series.filter((one) => one.rank === data.site_count && data.at_failure);
+    return [
+        survivors && "A dump lists only the threads that are alive, and the chart draws each from its start. " +
+            "Threads that had ended are missing, so even a healthy pool can seem to have grown.",
+        sampled_until_us && `Before ${momentText(sampled_until_us)} the chart has only samples, ` +
+            "which can miss a burst. Export with --since to read the older segments too.",
+        later.length && "The rest of the page describes the failure, so it lacks what began after that: " +
+            `${later.map((one) => one.label).join(", ")}. Export with --since to see the time after it.`,
+    ].filter(Boolean).join(" ");
 }
 
 function showTimeline() {
-    const { times_us, series, sampled_until_us } = data.timeline;
-    if (times_us[0] === times_us.at(-1)) {
+    const { times_us, series, timed } = data.timeline;
+    if (!timed || times_us[0] === times_us.at(-1)) {
         d3.select("#timeline").remove();
         return;
     }
-    if (sampled_until_us)
-        d3.select("#timeline .note").text(`Before ${dateFormat(clockTime(sampled_until_us))} the chart has ` +
-            "only samples, which can miss a burst. Export with --since to read the older segments too.");
+    d3.select("#timeline .note").text(timelineNotes(data.timeline));
     showLegend(series);
     drawToFit("#plot", drawTimeline);
 }

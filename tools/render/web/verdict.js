@@ -21,7 +21,7 @@ function evidence() {
     const full = data.verdict.max > 0 && limit !== "none";
     return [
         { heading: "Held by", text: full && holders.length > 1 && holders.join("; ") },
-        { heading: "Ruled out", text: data.failures && ruled_out.join(", ") },
+        { heading: "Ruled out", text: data.at_failure && ruled_out.join(", ") },
         ...data.notes.map((text) => ({ heading: "Note", text })),
     ].filter(({ text }) => text);
 }
@@ -54,7 +54,7 @@ function addGauge({ limit, used, max, unit, where }) {
 }
 
 function showFigures() {
-    const moment = data.failures ? "at the failure" : data.timeline.before_shutdown ? "after shutdown" : "threads";
+    const moment = data.at_failure ? "at the failure" : data.timeline.before_shutdown ? "after shutdown" : "threads";
     addFigure(count(data.live), `live ${moment}`);
     if (data.peak_live > data.live) addFigure(count(data.peak_live), "at the peak");
     addFigure(count(d3.sum(data.stacks, (stack) => stack.created)), "created");

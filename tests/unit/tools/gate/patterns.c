@@ -27,6 +27,7 @@ static struct allow *only(const char *pattern)
 Test(allow, a_pattern_is_whole_words_or_a_glob)
 {
     cr_expect(allow_matches_name(only("mailer"), "mailer-12"));
+    cr_expect(allow_matches_name(only("to <address> #*"), "to /10.0.0.7:80 #3"));
     cr_expect(allow_matches_name(only("worker[1]"), "worker[1]"));
     cr_expect(allow_matches_name(only("pool-*-thread-?"), "pool-12-thread-1"));
     cr_expect_not(allow_matches_name(only("mail"), "mailer-12"));

@@ -17,7 +17,9 @@ static struct cast threads_at(const char *frames, const char *name)
 
 static struct cast pools_at(const char *frames, const char *name, uint32_t size)
 {
-    struct cast cast = threads_at(format(EXECUTE "%s", frames), name);
+    struct cast cast = {.origin = story_built_origin(format(EXECUTOR ".<init>:1290 %s", frames),
+                                                     EXECUTE "com.shop.Tasks.submit:77" IN_REQUEST),
+                        .name = name};
     cast.pool_class = EXECUTOR;
     cast.pool_max = cast.pool_size = size;
     return cast;
@@ -71,6 +73,7 @@ static void export_leak(void)
     end_threads(story_start(threads_at("com.shop.Ping.send:9 " MAIN, "ping-@"), 30, 0), 30);
     story_wait(MINUTE);
     struct cast leak = leaking_pools();
+    end_threads(story_start(leak, 2, 0), 2);
     story_start(leak, 148, SECOND);
     story_stack_use(leak.origin, 64 << 10, 96 << 10);
     for (int i = 0; i < 3; i++) {
@@ -89,7 +92,8 @@ static void export_recovered(void)
     story_fail(burst.origin);
     end_threads(first, 184);
     story_wait(MINUTE);
-    story_start(threads_at("com.shop.Imports.start:7 " MAIN, "import-@"), 120, SECOND);
+    story_start(threads_at("com.shop.Imports.start:7 " MAIN, "import-@"), 120, 0);
+    story_wait(MINUTE);
     export_page(sample, "recovered", NULL);
 }
 
@@ -165,6 +169,8 @@ static void check_pages_in(const char *browser)
     export_many();
     export_crowd();
     exported("empty.html", ARGS(sample_save(sample_begin(1), "empty")));
+    exported("dump.html", ARGS(source_path("tests/samples/dump_text/jstack-25")));
+    exported("dump-8.html", ARGS(source_path("tests/samples/dump_text/jstack-8")));
     require_program("pdftoppm");
     json_t *found = in_browser(browser, ARGS("page_checks.js", scratch_folder()));
     cr_assert_gt(json_int_at(found, "checks"), 0);

@@ -1,6 +1,8 @@
 /* `report` on hand-made traces: the page, the JSON, and several JVMs. */
+#include "render/page.h"
 #include "support/harness.h"
 #include "unit/story.h"
+#include "unit/tools/sample.h"
 
 #include <locale.h>
 #include <sys/stat.h>
@@ -31,7 +33,7 @@ static const char *save(const char *name, uint64_t run_id, uint32_t segment)
     return scratch_path(name);
 }
 
-static void assert_fits_80_columns(const char *text)
+static void assert_fits_80_columns_but_for(const char *text, args_t long_parts)
 {
     cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
     for (char *line = strtok(format("%s", text), "\n"); line; line = strtok(NULL, "\n")) {
@@ -39,7 +41,10 @@ static void assert_fits_80_columns(const char *text)
         size_t length = mbstowcs(wide, line, COUNT_OF(wide));
         cr_assert_lt(length, COUNT_OF(wide), "not UTF-8: %s", line);
         int columns = wcswidth(wide, length);
-        cr_assert(columns >= 0 && columns <= 80, "%d columns: %s", columns, line);
+        args_t part = long_parts;
+        while (*part && !strstr(line, *part))
+            part++;
+        cr_assert(columns >= 0 && (columns <= 80 || *part), "%d columns: %s", columns, line);
     }
 }
 
@@ -48,8 +53,8 @@ Test(report, the_conclusion_comes_first_and_the_json_has_the_fixed_fields)
     story_fail(leak_exports(96));
     const char *trace = save("a.ttrace", 1, 0);
     const char *text = run_ok(ARGS("env", "TZ=UTC", tool_path(), "report", trace));
-    cr_assert_eq(strstr(text, "Thread creation failed at 14:01:36 (EAGAIN).\n\nLimit "), text, "%s",
-                 text);
+    cr_assert_eq(strstr(text, "Thread creation failed at 2026-03-01 14:01:36 (EAGAIN).\n\nLimit "),
+                 text, "%s", text);
     assert_contains(text, "\nCulprit  " EXPORT "\n");
 
     json_t *report = report_of(trace);
@@ -71,22 +76,132 @@ Test(report, the_conclusion_comes_first_and_the_json_has_the_fixed_fields)
     cr_assert_eq(json_array_size(json_at(report, "sites")), 1);
 }
 
-Test(report, long_and_wide_names_fit_80_columns_and_keep_the_line)
+#define LONG_METHOD                                                                                            \
+    "com.enterprise.platform.billing.reconciliation.internal.scheduling.对账对账对账对账对账对账." \
+    "Nightly.start"
+#define WIDE_NAME "订单处理线程 订单处理线程 订单处理线程😀"
+#define LONG_FILE "一个很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长的名字"
+
+Test(report, long_frames_names_and_paths_stay_whole_and_the_rest_fits_80_columns)
 {
-    const char *wide = "订单处理线程订单处理线程订单处理线程订单处理线程订单处理线程😀\033[2J\n-@";
-    story_fail(leak("com.enterprise.platform.billing.reconciliation.internal.scheduling."
-                    "对账对账对账对账对账对账.NightlyReconciliationCoordinator.startWorkers:1234",
-                    wide, 50));
-    const char *one = save(
-        "一个很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长很长的名字", 1, 0);
+    story_fail(leak(LONG_METHOD ":1234", WIDE_NAME "\033[2J\n-@", 50));
+    const char *one = save(LONG_FILE, 1, 0);
     const char *two = save("b", 2, 0);
     const char *texts[] = {run_ok(ARGS("env", "LC_ALL=C.UTF-8", tool_path(), "report", one)),
                            tool_text(ARGS("report", one, two))};
+    args_t whole = ARGS(LONG_METHOD "(Nightly.java:1234)", WIDE_NAME, one);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        assert_fits_80_columns(texts[i]);
-        assert_contains(texts[i], "(NightlyReconciliationCoordinator.java:1234)");
+        assert_fits_80_columns_but_for(texts[i], whole);
+        cr_assert_eq(count_of(texts[i], "com.enterprise"), count_of(texts[i], whole[0]));
+        assert_contains(texts[i], whole[0]);
+        assert_contains(texts[i], WIDE_NAME);
         assert_lacks(texts[i], "\033");
     }
+    assert_contains(texts[1], one);
+}
+
+Test(report, a_frame_a_path_or_a_command_is_never_split_wherever_it_falls)
+{
+    args_t parts =
+        ARGS("java.lang.Thread.start0(Native Method)",
+             "void Pool<int, long>::grow(int, bool) const (libpool.so+0x11a0)",
+             "`systemctl set-property shop.service TasksMax=1024`",
+             "/srv/my shop/old logs/shop.ttrace", "\"Signal Dispatcher\"", "2026-03-01 14:02:11");
+    for (; *parts; parts++) {
+        for (int indent = 0; indent < PAGE_COLUMNS; indent++) {
+            char written[1024] = "";
+            struct page page = {.out = fmemopen(written, sizeof written, "w")};
+            page_paragraph(&page, "", indent, INK_PLAIN, "see %s, and then some more words",
+                           *parts);
+            fclose(page.out);
+            assert_contains(written, *parts);
+        }
+    }
+}
+
+static void start_steady(const char *frames, const char *name, uint32_t count)
+{
+    story_start((struct cast){.origin = story_origin(frames, 0), .name = name}, count, 0);
+}
+
+Test(report, a_healthy_one_is_a_few_lines_with_the_application_first)
+{
+    start_steady("org.apache.catalina.Server.start:9", "catalina-@", 7);
+    start_steady("com.shop.Mail.open:3 com.shop.Shop.main:5", "/10.0.0.7:@ to /10.0.0.1:25 workers",
+                 2);
+    start_steady("com.shop.Warmup.run:4 com.shop.Shop.main:6", "warm-up", 1);
+    story_end(STORY_JVM_THREADS + 10, false);
+    story_wait(HOUR);
+    story_limit(1000);
+    const char *trace = save("a.ttrace", 1, 0);
+    const char *text = tool_text(ARGS("report", trace));
+    assert_contains(
+        text,
+        "\nThreads  2 at com.shop.Mail.open(Mail.java:3), \"<address> to <address> workers\"\n"
+        "         7 at org.apache.catalina.Server.start(Server.java:9), \"catalina-*\"\n"
+        "         4 of the JVM's own.");
+    assert_lacks(text, "Warmup");
+    cr_assert_leq(count_of(text, "\n"), 12, "%s", text);
+    text = tool_text(ARGS("report", "--top", "10", trace));
+    assert_contains(text, "Warmup");
+    assert_contains(text, "Limits, fullest first");
+    assert_contains(tool_text(ARGS("report", "--until", "1h", trace)), "cut with --until");
+}
+
+Test(report, packages_that_match_nothing_are_named_and_do_no_harm)
+{
+    story_fail(leak(EXECUTE "org.acme.Pools.make:7 com.shop.Reports.export:88 com.shop.Shop.main:5",
+                    "pool-#-thread-@", 96));
+    const char *trace = save("a.ttrace", 1, 0);
+    json_t *report = tool_json(ARGS("report", "--json", "--packages", "com.typo", trace));
+    assert_contains(json_text_at(report, "notes.0"), "no recorded frame is in com.typo.");
+    cr_assert_str_eq(json_text_at(report, "verdict.culprit"), EXPORT);
+    assert_contains(tool_text(ARGS("report", "--packages", "a.b,org.acme,c.d.*", trace)),
+                    "in a.b, c.d.*.");
+    assert_lacks(tool_text(ARGS("report", "--packages", "org.acme", trace)), "no recorded frame");
+    assert_contains(tool_run(ARGS("export", "-f", "folded", "--packages", "com.typo", trace))->err,
+                    "com.typo");
+}
+
+Test(report, java_has_the_version_that_it_gives_itself)
+{
+    static char *const versions[][2] = {{"25.472-b08", "Java 1.8.0_472-b08;"},
+                                        {"25.0.1+8-LTS", "Java 25.0.1+8-LTS;"},
+                                        {"25+36", "Java 25+36;"}};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        struct sample *sample = sample_begin(1);
+        pb_process process = PB_INIT(PROCESS);
+        process.run_id = 1;
+        process.jvm_version = versions[i][0];
+        sample_event(sample, &process, 0);
+        assert_contains(tool_text(ARGS("report", sample_save(sample, "trace"))), versions[i][1]);
+    }
+}
+
+static const char *verdict_on_churn(const char *pool_class)
+{
+    struct cast cast = {.origin = story_origin("com.shop.Mail.send:3" IN_REQUEST, 0),
+                        .name = "mail-@",
+                        .pool_class = pool_class};
+    for (int i = 0; i < 50; i++) {
+        uint32_t first = story_start(cast, 4, MILLISECOND);
+        for (uint32_t tid = first; tid < first + 4; tid++)
+            story_end(tid, false);
+        story_wait(SECOND);
+    }
+    return json_show(json_at(report_of(save("a.ttrace", 1, 0)), "verdict.findings"));
+}
+
+Test(report, threads_that_churn_are_told_to_use_a_pool)
+{
+    assert_contains(verdict_on_churn(NULL), "a pool would be cheaper");
+}
+
+Test(report, workers_that_churn_are_not_told_to_use_a_pool)
+{
+    const char *findings = verdict_on_churn(EXECUTOR);
+    assert_contains(findings, "longer keep-alive");
+    assert_lacks(findings, "cheaper");
 }
 
 Test(report, a_trend_line_rises_with_a_leak_in_any_locale)
