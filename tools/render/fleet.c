@@ -29,39 +29,49 @@ static json_t *site_key(const struct site *site)
     return allocated(key);
 }
 
-static json_t *entry_of(const struct fleet *fleet, const struct site *site)
+static json_t *entry_of(const struct fleet *fleet, const struct site *site, const char *key)
 {
-    json_t *key = site_key(site);
-    json_t *entry = json_object_get(fleet->sites, json_string_value(key));
+    json_t *entry = json_object_get(fleet->sites, key);
     if (!entry) {
         entry = allocated(json_pack("{sosososb s[]}", "label", json_text(site->label), "name",
                                     json_text(site->name_pattern), "kind",
                                     json_text(kind_name(site->kind)), "application",
                                     site->application, "affected"));
-        set(fleet->sites, json_string_value(key), entry);
+        set(fleet->sites, key, entry);
     }
-    json_decref(key);
     return entry;
 }
 
+/* One line may be several sites of a JVM, one for each caller. `here` has, by key, what the earlier
+ * ones in this JVM came to. */
 static void add_site(const struct fleet *fleet, const struct report *report,
-                     const struct site *site)
+                     const struct site *site, json_t *here)
 {
-    json_t *entry = entry_of(fleet, site);
+    json_t *key = site_key(site);
+    json_t *entry = entry_of(fleet, site, json_string_value(key));
+    json_t *line = json_object_get(here, json_string_value(key));
+    if (!line) {
+        set(here, json_string_value(key), line = allocated(json_object()));
+        json_add_to(entry, "instances", 1);
+    }
+    json_decref(key);
+    json_add_to(line, "live", site->live);
     json_add_to(entry, "live", site->live);
     json_add_to(entry, "created", site->created);
     json_add_to(entry, "pools", site->pools);
-    json_add_to(entry, "instances", 1);
     set(entry, "growth_per_minute",
         json_real(json_number_value(json_object_get(entry, "growth_per_minute")) +
                   verdict_on(&report->diagnosis->verdict, site)->growth_per_minute));
-    if (verdict_on(&report->diagnosis->verdict, site)->trend > TREND_GROWING ||
-        site == report->diagnosis->verdict.culprit)
+    bool affected = verdict_on(&report->diagnosis->verdict, site)->trend > TREND_GROWING ||
+                    site == report->diagnosis->verdict.culprit;
+    if (affected && !json_object_get(line, "affected")) {
+        set(line, "affected", json_true());
         json_array_append_new(json_object_get(entry, "affected"), json_text(report->trace->name));
-    if (json_count_of(entry, "instances") == 1 || site->live > json_count_of(entry, "most_live")) {
-        set(entry, "most_live", json_unsigned(site->live));
-        set(entry, "frames", report_frames_json(report->diagnosis, site));
     }
+    uint64_t most_live = json_count_of(entry, "most_live");
+    if (!json_object_get(entry, "frames") || site->live > most_live)
+        set(entry, "frames", report_frames_json(report->diagnosis, site));
+    json_add_to(entry, "most_live", saturating_sub(json_count_of(line, "live"), most_live));
 }
 
 void fleet_add(struct fleet *fleet, const struct report *report)
@@ -79,8 +89,10 @@ void fleet_add(struct fleet *fleet, const struct report *report)
     set(instance, "notes", report_notes(report));
     set(instance, "verdict", report_verdict_json(diagnosis));
     json_array_append_new(fleet->instances, instance);
+    json_t *here = allocated(json_object());
     for (size_t i = 0; i < diagnosis->sites.count; i++)
-        add_site(fleet, report, diagnosis->sites.all[i]);
+        add_site(fleet, report, diagnosis->sites.all[i], here);
+    json_decref(here);
 }
 
 static int descending(uint64_t one, uint64_t other)

@@ -270,6 +270,19 @@ Test(fleet, a_folder_ranks_sites_and_counts_each_run_once)
     assert_lacks(text, "healthy.ttrace");
 }
 
+Test(fleet, a_line_with_several_callers_counts_its_jvm_once)
+{
+    const char *empty = save("a", 1, 0);
+    for (args_t caller = ARGS("com.shop.Mail.send:5", "com.shop.Bill.send:6"); *caller; caller++)
+        story_start(
+            (struct cast){.origin = story_origin(format("com.shop.Pools.make:9 %s", *caller), 0),
+                          .name = format("%s-@", *caller)},
+            10, SECOND);
+    json_t *site = json_at(tool_json(ARGS("report", "--json", empty, save("b", 2, 0))), "sites.0");
+    cr_assert(json_int_at(site, "instances") == 1 && json_int_at(site, "most_live") == 20, "%s",
+              json_show(site));
+}
+
 Test(fleet, the_segments_of_one_run_give_the_report_on_one_jvm)
 {
     const char *older = save("t.1", 7, 0);
