@@ -1,20 +1,21 @@
 /* Each fix that a report offers is applied, and the incident goes away. */
 #include "support/harness.h"
 
-static json_t *verdict_of(const char *incident, const char *when)
+static json_t *verdict_of(const char *incident, const char *fixed)
 {
-    process_succeed(java_start((struct java){.main = ARGS("com.shop.Mended", incident, when),
-                                             .flags = ARGS("-Xint", "-XX:+UseSerialGC")}));
+    process_succeed(java_start((struct java){.jdk = 21,
+                                             .main = ARGS("com.shop.Mended", incident),
+                                             .flags = ARGS("-Xint", "-XX:+UseSerialGC", fixed)}));
     return json_at(report_of(trace_path()), "verdict");
 }
 
 static void assert_mended(const char *incident, const char *rule, const char *fix)
 {
-    json_t *before = verdict_of(incident, "before");
+    json_t *before = verdict_of(incident, "-Dfixed=false");
     cr_assert_str_eq(json_text_at(before, "rule"), rule, "%s", json_show(before));
     assert_contains(json_text_at(before, "culprit"), "Mended.java");
     assert_contains(json_show(json_at(before, "findings")), fix);
-    json_t *after = verdict_of(incident, "after");
+    json_t *after = verdict_of(incident, "-Dfixed=true");
     cr_assert_str_eq(json_text_at(after, "cause"), "none", "%s", json_show(after));
 }
 
@@ -56,4 +57,14 @@ Test(fixes, a_small_core_size_for_a_scheduler)
 Test(fixes, composing_futures_in_a_fork_join_pool)
 {
     assert_mended("joins", "blocked-joins", "compose the futures");
+}
+
+Test(fixes, cancelling_the_timer_of_each_deployment)
+{
+    assert_mended("redeploys", "redeploys", "Call cancel() on the timer");
+}
+
+Test(fixes, waiting_without_a_monitor_in_virtual_threads)
+{
+    assert_mended("carriers", "blocked-carriers", "java.util.concurrent's locks");
 }

@@ -6,14 +6,15 @@ static const char *const fixes[RULE_COUNT] = {
     [RULE_UNJOINED_STACKS] =
         "Have the library call pthread_join or pthread_detach for each thread.",
     [RULE_BLOCKED_CARRIERS] =
-        "Use java.util.concurrent's locks and conditions there, not synchronized and wait, or move "
-        "to "
-        "JDK 24 or later. -Djdk.virtualThreadScheduler.maxPoolSize caps the carriers.",
-    [RULE_BLOCKED_JOINS] = "Do not block in a fork-join task: compose the futures, or run what "
-                           "blocks on a bounded executor.",
-    [RULE_HUGE_SCHEDULER] = "Give the scheduler a core size of a few threads. It needs one for "
-                            "each task that runs at the same "
-                            "moment, not for each that is scheduled.",
+        ("Use java.util.concurrent's locks and conditions there, not synchronized and wait, or "
+         "move "
+         "to "
+         "JDK 24 or later. -Djdk.virtualThreadScheduler.maxPoolSize caps the carriers."),
+    [RULE_BLOCKED_JOINS] = ("Do not block in a fork-join task: compose the futures, or run what "
+                            "blocks on a bounded executor."),
+    [RULE_HUGE_SCHEDULER] = ("Give the scheduler a core size of a few threads. It needs one for "
+                             "each task that runs at the same "
+                             "moment, not for each that is scheduled."),
     [RULE_TASKS_STAY] = "Create the library's client once and share it, or close each one.",
     [RULE_CONNECTIONS] =
         "Raise the limit, cap the connections, or use a transport that needs no thread for each.",

@@ -1,5 +1,7 @@
 package com.shop;
 
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Timer;
@@ -12,16 +14,15 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Usage: Mended METHOD before|after. Each method is an incident, and "after" applies the fix that
- * the report offers for it. A request worker calls the method 60 times.
+ * Usage: Mended METHOD. Each method is an incident, and -Dfixed=true applies the fix that the
+ * report offers for it. A request worker calls the method 60 times.
  */
 public final class Mended {
     private static final List<Object> kept = new ArrayList<>();
     private static final CompletableFuture<Object> never = new CompletableFuture<>();
     private static final Semaphore backend = new Semaphore(1);
-    private static boolean fixed;
+    private static final boolean fixed = Boolean.getBoolean("fixed");
 
-    /** Is initialised after `fixed` is set. */
     private static final class Shared {
         static final ExecutorService bounded = Executors.newFixedThreadPool(4);
         static final ExecutorService cached = fixed ? bounded : Executors.newCachedThreadPool();
@@ -65,6 +66,27 @@ public final class Mended {
             timer.cancel();
     }
 
+    public static void redeploys() throws Exception {
+        URL[] classes = {Mended.class.getProtectionDomain().getCodeSource().getLocation()};
+        new URLClassLoader(classes, null).loadClass(Mended.class.getName()).getMethod("timers").invoke(null);
+    }
+
+    private static void awaitOnMonitor() {
+        Object monitor = new Object();
+        synchronized (monitor) {
+            try {
+                monitor.wait();
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+
+    public static void carriers() throws Exception {
+        Runnable task = fixed ? new Semaphore(0)::acquireUninterruptibly : Mended::awaitOnMonitor;
+        Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+    }
+
     public static void hungTasks() throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(1);
         pool.submit(() -> never.get());
@@ -94,7 +116,6 @@ public final class Mended {
     }
 
     public static void main(String[] arguments) throws Exception {
-        fixed = arguments[1].equals("after");
         ExecutorService requests = Executors.newFixedThreadPool(2);
         for (int call = 0; call < 60; call++) {
             requests.submit(() -> Mended.class.getMethod(arguments[0]).invoke(null)).get();
