@@ -63,7 +63,7 @@ static void write_path(struct text_builder *builder, const struct site *site)
         return;
     }
     for (size_t i = 0; i < MAX_CALLERS; i++)
-        write_frame(builder, path.is_static && !i ? "a static one, first used from" : "called from",
+        write_frame(builder, path.is_shared && !i ? "a shared one, used from" : "called from",
                     path.callers[i]);
 }
 

@@ -24,7 +24,7 @@ static const char *const fixes[RULE_COUNT] = {
 
 static const char *redeploy_fix(const struct site *site, const struct path *path)
 {
-    if (path->is_static && !site->application)
+    if (path->is_shared && !site->application)
         return "Shut the library down when the application stops, as in contextDestroyed, or load "
                "it once for the whole server.";
     return site->pool_kind == POOL_TIMER

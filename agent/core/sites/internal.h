@@ -66,7 +66,8 @@ static inline bool thread_stays(const struct sites *sites, const struct thread *
 /* Sets the origin's `frame` and `anchor`, after those of its parent. */
 void line_choose(const struct sites *sites, const struct origin *origin);
 /* The stack that has the origin's own line, if any has: the one that built its pools, or else
- * started its threads. A library's static pool is cut off from whichever line first used it. */
+ * started its threads. A library's shared pool is cut off from whichever line happened to use it.
+ */
 pb_stack line_stack(const struct sites *sites, const struct origin *origin);
 
 /* Gives each origin its site. */

@@ -119,6 +119,8 @@ static const struct {
     {"Executors", "newSingleThreadExecutor", SIGN_ENDED_BY_GC},
     {"java.util.Timer", "<init>", SIGN_ENDED_BY_GC},
 
+    {"Scheduler$CachedWorkerPool", "get", SIGN_CACHED_WORKER},
+    {"BoundedElasticScheduler$BoundedServices", "pick", SIGN_CAPPED_WORKER},
     {"", "<clinit>", SIGN_STATIC},
     {"Queue", "take", SIGN_QUEUE},
     {"Queue", "poll", SIGN_QUEUE},

@@ -31,9 +31,11 @@ enum sign {
     SIGN_WORKER, /* the loop of a worker, which is idle if it waits right there */
     SIGN_SOCKET_READ,
     SIGN_ACCEPT,
-    SIGN_STATIC,       /* a class is being initialised, which happens once for each loader */
-    SIGN_ENDED_BY_GC,  /* builds a pool that shuts down when it is collected */
-    SIGN_SPRING_ASYNC, /* starts a thread for each task */
+    SIGN_STATIC,        /* a class is being initialised, which happens once for each loader */
+    SIGN_CACHED_WORKER, /* builds an executor that is only a worker of a pool with no bound */
+    SIGN_CAPPED_WORKER, /* the same, for a pool whose bound is not on record */
+    SIGN_ENDED_BY_GC,   /* builds a pool that shuts down when it is collected */
+    SIGN_SPRING_ASYNC,  /* starts a thread for each task */
 };
 
 enum sign sign_of(const struct model *model, uint32_t id);

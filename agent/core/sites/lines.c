@@ -15,13 +15,18 @@ static uint32_t own_stack(const struct origin *origin)
     return origin->is.built_stack ? origin->is.built_stack : origin->is.java_stack;
 }
 
+static bool builds_shared_pool(const struct model *model, uint32_t frame)
+{
+    enum sign sign = sign_of(model, frame);
+    return sign == SIGN_STATIC || sign == SIGN_CACHED_WORKER || sign == SIGN_CAPPED_WORKER;
+}
+
 pb_stack line_stack(const struct sites *sites, const struct origin *origin)
 {
     pb_stack stack = *model_stack(sites->model, own_stack(origin));
-    size_t depth = origin->is.kind == KIND(JAVA)
-                       ? sign_depth(sites->model, own_stack(origin), SIGN_STATIC)
-                       : 0;
-    stack.n_frame = depth ? depth : stack.n_frame;
+    for (size_t i = 0; origin->is.kind == KIND(JAVA) && i < stack.n_frame; i++)
+        if (builds_shared_pool(sites->model, stack.frame[i]))
+            stack.n_frame = i + 1;
     return stack;
 }
 
@@ -52,13 +57,13 @@ void line_choose(const struct sites *sites, const struct origin *origin)
 {
     struct origin_facts *facts = &sites->origins[origin->is.id];
     pb_stack stack = line_stack(sites, origin);
-    bool is_static =
-        stack.n_frame && sign_of(sites->model, stack.frame[stack.n_frame - 1]) == SIGN_STATIC;
+    bool is_shared =
+        stack.n_frame && builds_shared_pool(sites->model, stack.frame[stack.n_frame - 1]);
     facts->frame = code_best_among(sites->code, stack.frame, stack.n_frame);
     facts->anchor = origin->is.id;
-    if (is_static && code_owner(sites->code, facts->frame) <= OWNER_PLUMBING)
+    if (is_shared && code_owner(sites->code, facts->frame) <= OWNER_PLUMBING)
         facts->frame = stack.frame[stack.n_frame - 1];
-    if (!is_static && parent_is_answerable(sites, origin)) {
+    if (!is_shared && parent_is_answerable(sites, origin)) {
         facts->frame = sites->origins[origin->is.parent].frame;
         facts->anchor = sites->origins[origin->is.parent].anchor;
     }
@@ -160,7 +165,7 @@ static void step_outward(void *context, uint32_t frame)
     enum owner owner = code_owner(walk->code, frame);
     if (walk->passed) {
         enum owner least =
-            walk->path.is_static ? OWNER_APPLICATION : code_owner(walk->code, walk->line);
+            walk->path.is_shared ? OWNER_APPLICATION : code_owner(walk->code, walk->line);
         if (owner >= MIN(least, OWNER_APPLICATION) &&
             !is_same_line(walk->model, frame, walk->line) && walk->caller_count < MAX_CALLERS)
             walk->path.callers[walk->caller_count++] = frame;
@@ -212,7 +217,7 @@ struct path site_path(const struct sites *sites, const struct site *site)
 {
     struct walk walk = {sites->model, sites->code, .line = site->frame};
     pb_stack own = line_stack(sites, site->anchor);
-    walk.path.is_static =
+    walk.path.is_shared =
         own.n_frame < model_stack(sites->model, own_stack(site->anchor))->n_frame &&
         code_owner(sites->code, site->frame) < OWNER_APPLICATION;
     if (site->anchor != site->origin)

@@ -22,7 +22,8 @@ struct path {
     uint32_t entry; /* what the line calls, unless that is only plumbing */
     uint32_t maker; /* the library's line that builds the pool or starts the thread */
     uint32_t callers[MAX_CALLERS];
-    bool is_static; /* the line is in a library's static initialiser */
+    bool is_shared; /* the line builds a library's pool for all its users, as in a static
+                       initialiser */
     /* Where the calls whose threads stay part from those whose threads end. */
     uint32_t forgetful, careful;
 };

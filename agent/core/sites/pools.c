@@ -114,6 +114,21 @@ static void take_as_largest(const struct model *model, struct site *site, const 
     site->pool_kind = pool_kind_of(model, &thread->is);
 }
 
+/* The elastic schedulers of RxJava and Reactor are one pool, whose every worker is an executor. */
+static void join_executors(const struct model *model, struct site *site)
+{
+    bool cached = sign_depth(model, site->origin->is.built_stack, SIGN_CACHED_WORKER);
+    if (!site->pools ||
+        (!cached && !sign_depth(model, site->origin->is.built_stack, SIGN_CAPPED_WORKER)))
+        return;
+    site->pools = 1;
+    site->pools_closed = 0;
+    site->largest_pool = site->in_largest_pool = site->in_pools;
+    site->pool_kind = POOL_PLAIN;
+    site->pool_max = cached ? INT32_MAX : 0;
+    site->pool_class = "";
+}
+
 /* `serial` is this site's alone, and not 0. */
 bool pools_count(const struct sites *sites, struct site *site, uint16_t serial)
 {
@@ -135,5 +150,6 @@ bool pools_count(const struct sites *sites, struct site *site, uint16_t serial)
         site->in_pools++;
         site->in_largest_pool += pool == largest;
     }
+    join_executors(sites->model, site);
     return count_by_stack(sites, site);
 }

@@ -245,6 +245,19 @@ Test(rules, a_scheduler_for_each_core_is_a_fixed_set_on_any_machine)
     assert_verdict_is("none", "fixed-set");
 }
 
+Test(rules, the_executors_of_an_elastic_scheduler_are_one_pool)
+{
+    struct cast cast =
+        pools_built("io.reactivex.IoScheduler$CachedWorkerPool.get:1 " BUILD IN_REQUEST, 1);
+    cast.pool_class = SCHEDULER;
+    uint32_t first = use_once(cast, 50, SECOND);
+    assert_verdict_is("none", "pool-keeps-up");
+    for (uint32_t i = 0; i < 50; i++)
+        story_sample(first + i, PARKED, "com.shop.Job.await:3" IN_REQUEST);
+    assert_verdict_is("pool-growth", "unbounded-pool");
+    assert_contains(story_diagnosis(NULL)->culprit, "Job.java:3");
+}
+
 /* A hundred threads come in the morning and go in the evening. Some never go. */
 static void pass_a_day(struct cast cast, uint32_t leaked)
 {
