@@ -18,6 +18,7 @@ async function useChart(page) {
 }
 
 async function useFlame(page) {
+    await page.select("#measure", "live");
     const live = await text(page, "#flame .root");
     await page.select("#measure", "created");
     const created = await text(page, "#flame .root");
@@ -26,6 +27,7 @@ async function useFlame(page) {
 }
 
 async function useTable(page) {
+    await click(page, "#sites th", "Live");
     const byLive = await rows(page);
     await click(page, "#sites th", "Created");
     const byCreated = await rows(page);

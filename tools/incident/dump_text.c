@@ -54,12 +54,12 @@ bool dump_text_is_another(const struct dump_text *dump, const char *line,
     return dump->snapshot.lists_virtual && *line == '#' && date_line(before, &date);
 }
 
-/* jstack's title has HotSpot's version, which until JDK 9 was not Java's. */
+/* jstack's title has HotSpot's version, as a trace does. */
 static void read_title(struct dump_text *dump, const char *line, const struct lines_before *before)
 {
     struct snapshot *snapshot = &dump->snapshot;
     const char *version = after(line, "VM (");
-    if (version && !strstr(version, "-b"))
+    if (version)
         snapshot->identity.version = name_keep(dump->table, version, strcspn(version, " )"));
     const char *date = before->ends[0], *pid = last_word(before->ends[1]);
     if (strlen(date) >= DATE_LENGTH)

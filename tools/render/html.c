@@ -77,7 +77,11 @@ static json_t *sites_json(struct page *page)
     const struct diagnosis *diagnosis = page->diagnosis;
     json_t *sites = allocated(json_array());
     for (page->room = SITES_BYTES; page->site_count < diagnosis->sites.count; page->site_count++) {
-        json_t *site = report_site_json(diagnosis, diagnosis->sites.all[page->site_count]);
+        const struct site *each = diagnosis->sites.all[page->site_count];
+        json_t *site = report_site_json(diagnosis, each);
+        json_object_set_new(
+            site, "routine_jvm",
+            json_boolean(kind_is_jvm(each->kind) && each != diagnosis->verdict.culprit));
         double per_minute = json_real_value(json_object_get(site, "growth_per_minute"));
         json_object_set_new(site, "growth", json_text(rate_words(per_minute).text));
         intern(page, json_object_get(site, "frames"));

@@ -130,6 +130,14 @@ static void print_sites(const struct page *page, const struct report *report)
                        (unsigned long long)diagnosis->verdict.safe_xss_bytes >> 10);
 }
 
+static void print_brief_site(const struct page *page, const char *lead, const struct site *site)
+{
+    bool placed = origin_has_stacks(site->origin);
+    page_paragraph(page, lead, FINDING_INDENT, INK_PLAIN,
+                   placed ? "%s at %s, \"%s\"" : "%s named \"%.0s%s\"",
+                   count_words(site->live).text, site->label, site->name_pattern);
+}
+
 /* The application's largest sites and then the libraries', for a JVM that needs no closer look. */
 static void print_brief_sites(const struct page *page, const struct sites *sites)
 {
@@ -144,10 +152,7 @@ static void print_brief_sites(const struct page *page, const struct sites *sites
                 others++;
                 continue;
             }
-            bool named = origin_has_stacks(site->origin) && *site->name_pattern;
-            page_paragraph(page, lead, FINDING_INDENT, INK_PLAIN,
-                           named ? "%s at %s, \"%s\"" : "%s %s%.0s", count_words(site->live).text,
-                           site->label, site->name_pattern);
+            print_brief_site(page, lead, site);
             lead = "";
             shown++;
             shown_live += site->live;
@@ -159,7 +164,7 @@ static void print_brief_sites(const struct page *page, const struct sites *sites
                        count_words(others).text, plural(others));
     if (sites->live > sites->application_live)
         page_paragraph(page, lead, FINDING_INDENT, INK_PLAIN,
-                       "%s of the JVM's own. `--top 10` adds tables of sites and limits.",
+                       "%s of the JVM's own. `report --top 10` has the tables.",
                        count_words(sites->live - sites->application_live).text);
 }
 

@@ -24,7 +24,8 @@ static void add_site(const struct diagnosis *diagnosis, const struct site *site,
     const struct activity *activity = &site->activity;
     enum rule rule = verdict_on(&diagnosis->verdict, site)->rule;
     uint64_t room = limits_room_for_threads(limit->limits, site->stack_bytes);
-    text_add(out, "%s threads at %s: %s", count_words(site->live).text, site->label, reasons[rule]);
+    text_add(out, "%s %s%s: %s", count_words(site->live).text,
+             origin_has_stacks(site->origin) ? "threads at " : "", site->label, reasons[rule]);
     if (rule == RULE_BOUNDED_POOL)
         text_add(out, " of %s", count_words(site->pool_max).text);
     if (rule == RULE_CONNECTIONS && room != UINT64_MAX)

@@ -2,6 +2,12 @@ const assert = require("assert/strict");
 const { texts, text, rows, click } = require("../browser.js");
 
 module.exports = {
+    async "a healthy JVM's page leads with the application, also after its threads have ended"(page, open) {
+        await open("healthy");
+        assert.match((await rows(page))[0].label, /^com.shop/);
+        assert.match(await text(page, "#flame .own"), /^(Mail|Server)/);
+    },
+
     async "both columns of stack memory are the site's totals"(page, open) {
         await open("leak");
         const [leak] = await rows(page);
@@ -10,7 +16,7 @@ module.exports = {
 
     async "a site has its pools' counts, its rule, and both of its stacks"(page) {
         const [leak] = await rows(page);
-        assert.deepEqual([leak["pools open"], leak["pools closed"], leak.rule], [148, 2, "unclosed-pools"]);
+        assert.deepEqual([leak["pools open"], leak["pools closed"], leak["trend and rule"]], [148, 2, "leak unclosed-pools"]);
         await click(page, "#sites .site", "Reports.export");
         assert.match(await text(page, ".detail p"), /150 built, 2 closed, 148 open/);
         const [built, started] = await texts(page, ".detail details");
@@ -22,7 +28,7 @@ module.exports = {
         await page.click(".detail summary");
         const opened = () => page.$$eval(".detail details", (all) => all.map(({ open }) => open));
         const before = await opened();
-        await click(page, "#sites th", "Live");
+        for (let i = 0; i < 2; i++) await click(page, "#sites th", "Live");
         assert.match((await rows(page)).at(-1).label, /Reports.export/);
         assert.ok(before.length);
         assert.deepEqual(await opened(), before);

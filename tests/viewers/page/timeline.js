@@ -47,8 +47,10 @@ module.exports = {
     async "a dump's chart says what it lacks, and a dump with no ages has none"(page, open) {
         await open("dump");
         assert.match(await text(page, "#timeline .note"), /only the threads that are alive/);
+        assert.doesNotMatch(await text(page, "#figures"), /created|failed/);
         await open("dump-8");
         assert.deepEqual(await texts(page, "h2"), ["Sites"]);
+        assert.match(await text(page, "#process"), /Java 1\.8\.0_472/);
     },
 
     async "the keyboard reaches the chart and moves through time"(page, open) {

@@ -22,7 +22,7 @@ function readThread([rank, name, tid, java_id, parent_tid, start_us, end_us, sta
 function readData() {
     const data = JSON.parse(keepEscapes(document.getElementById("data").textContent));
     for (const site of data.sites)
-        Object.assign(site, { stacks: [], threads: [], color: OTHER_COLOR });
+        Object.assign(site, { stacks: [], threads: [], color: site.routine_jvm ? JVM_COLOR : OTHER_COLOR });
     data.culprit = data.sites[data.verdict.site];
     for (const stack of data.stacks) {
         stack.site = data.sites[stack.rank] ?? { label: "other stacks", color: OTHER_COLOR, stacks: [] };
@@ -65,11 +65,12 @@ function momentText(us, clock = "%H:%M:%S") {
     return `${Math.floor(time / 86400e3)}d ${d3.utcFormat(clock)(time)} into the run`;
 }
 
-function clockFormat(span_ms) {
-    if (span_ms < 10e3) return d3.utcFormat("%H:%M:%S.%L");
-    if (span_ms < 600e3) return d3.utcFormat("%H:%M:%S");
-    if (span_ms < 86400e3) return d3.utcFormat("%H:%M");
-    return d3.utcFormat(DATED ? "%b %-d %H:%M" : "day %-j %H:%M");
+// As precise as the ticks need, and with the day if they span one.
+function clockFormat(ticks, [first, last]) {
+    if (ticks.some((time) => time % 1000)) return d3.utcFormat("%H:%M:%S.%L");
+    if (ticks.some((time) => time % 60e3)) return d3.utcFormat("%H:%M:%S");
+    if (last - first < 86400e3) return d3.utcFormat("%H:%M");
+    return d3.utcFormat(`${DATED ? "%b %-d" : "day %-j"}${ticks.some((time) => time % 86400e3) ? " %H:%M" : ""}`);
 }
 
 function frameTexts(indexes) {
@@ -91,6 +92,12 @@ function addSwatch(selection) {
     selection.filter((datum) => datum.color).append("span")
         .attr("class", "swatch")
         .style("background", (datum) => datum.color);
+}
+
+// Sets the text so that a frame too long for its line breaks between names, and is still copied whole.
+function setBreakable(selection, text) {
+    for (const part of text.split(/(?<=[\w>])(?=\(|\.[A-Za-z<](?![\w]*:\d))/))
+        selection.node().append(part, document.createElement("wbr"));
 }
 
 // What is typed in a search field, as `has` takes it.

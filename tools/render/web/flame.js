@@ -8,7 +8,7 @@ const flame = { width: 0, zoom: null, stacks: [], total: 0 };
 // The labels from the outermost frame to the threads' name.
 function flamePath({ frames, built, site }, which) {
     const shown = which === "built" && built.length ? built : frames;
-    return shown.length ? [...frameTexts(shown).reverse(), `[${site.name}]`] : [site.label];
+    return shown.length && !site.routine_jvm ? [...frameTexts(shown).reverse(), `[${site.name}]`] : [site.label];
 }
 
 function boxText({ kind, labels, count: threads }) {
@@ -119,6 +119,7 @@ function showFlame() {
     });
     d3.select("#reset").on("click", resetFlame);
     d3.select("#stacks").on("keydown", () => d3.event.key === "Escape" && resetFlame());
+    if (data.sites.every((site) => site.routine_jvm || !site.live)) d3.select("#measure").property("value", "created");
     chooseStacks();
     drawToFit("#flame", (width) => {
         flame.width = width;

@@ -19,7 +19,7 @@ function addFacts(cell, site) {
     const facts = [
         site.pool_class &&
             `Workers of ${site.pool_class}${bounded ? `, at most ${plural(site.pool_max, "thread")} a pool` : ""}.`,
-        site.pools_built &&
+        site.pools_built && !data.timeline.survivors &&
             `Pools: ${count(site.pools_built)} built, ${count(site.pools_closed)} closed, ${count(site.pools)} open.`,
         site.loaders > 1 && `The line runs under ${count(site.loaders)} class loaders.`,
         site.stack_size && `Each thread reserves ${bytes(site.stack_size)} of stack.`,

@@ -6,18 +6,18 @@ const unlessZero = (format) => (number) => (number ? format(number) : "");
 // A column with a `format` holds numbers, and sorts largest first. One that no site fills is left out.
 const SITE_COLUMNS = [
     { title: "Site", key: "label" },
-    { title: "Trend", key: "trend" },
-    { title: "Rule", key: "rule" },
+    { title: "Trend and rule", key: "trend", below: "rule" },
     { title: "Live", key: "live", format: count },
-    { title: "Created", key: "created", format: count },
+    { title: "Created", key: "created", format: count, unknown: data.timeline.survivors },
     { title: "Pools open", key: "pools", format: unlessZero(count) },
     { title: "Pools closed", key: "pools_closed", format: unlessZero(count) },
     { title: "Growth", key: "growth_per_minute", format: (rate, site) => (rate > 0 ? `+${site.growth}` : "") },
     { title: "Stacks reserved", key: "reserved_bytes", format: unlessZero(bytes) },
     { title: "Stacks resident", key: "resident_bytes", format: unlessZero(bytes) },
-].filter(({ key }) => key === "live" || data.sites.some((site) => site[key]));
+].filter(({ key, unknown }) => !unknown && (key === "live" || data.sites.some((site) => site[key])));
 
-const table = { column: SITE_COLUMNS.find(({ key }) => key === "live"), descending: true, rows: ROWS_AT_ONCE };
+// Until a column is chosen, the largest sites come first and the JVM's own last.
+const table = { column: null, descending: true, rows: ROWS_AT_ONCE };
 
 const soughtSite = () => soughtIn("#sites input");
 
@@ -64,14 +64,17 @@ function bodyOf(site) {
     site.body = d3.create("tbody").datum(site);
     const row = site.body.append("tr").attr("class", "site")
         .on("click", () => getSelection().isCollapsed && toggleSite(site.body, site));
-    const first = row.append("td");
+    const first = row.append("td").append("div");
     first.append("button").attr("aria-expanded", false).attr("aria-label", `Details of ${site.label}`);
     addSwatch(first);
-    first.append("span").attr("class", "label").classed("culprit", site === data.culprit).text(site.label);
-    if (!site.label.includes(`"${site.name}"`)) first.append("small").text(site.name);
-    for (const { title, key, format } of SITE_COLUMNS.slice(1))
-        row.append("td").attr("class", format ? "number" : "word").attr("data-title", title)
+    const names = first.append("div");
+    names.append("span").attr("class", "label").classed("culprit", site === data.culprit).call(setBreakable, site.label);
+    if (!site.routine_jvm && !site.label.includes(`"${site.name}"`)) names.append("small").text(site.name);
+    for (const { title, key, format, below } of SITE_COLUMNS.slice(1)) {
+        const cell = row.append("td").attr("class", format ? "number" : "word").attr("data-title", title)
             .text(format ? format(site[key], site) : site[key]);
+        if (site[below]) cell.append("small").text(` ${site[below]}`);
+    }
     return site.body.node();
 }
 
@@ -79,7 +82,8 @@ function drawSites() {
     const { column, descending, rows } = table;
     const order = descending ? d3.descending : d3.ascending;
     const sought = soughtSite();
-    const sites = matchingSites(sought).sort((a, b) => order(a[column.key] ?? "", b[column.key] ?? ""));
+    const sites = matchingSites(sought).sort((a, b) =>
+        (column ? order(a[column.key] ?? "", b[column.key] ?? "") : a.routine_jvm - b.routine_jvm));
     d3.selectAll("#sites thead th")
         .attr("aria-sort", (each) => (each !== column ? null : descending ? "descending" : "ascending"));
     d3.selectAll("#sites > table > tbody").remove();

@@ -1,16 +1,18 @@
 // Live threads over time, stacked by site, with the limit and the failures.
 
 const CHART = { height: 250, left: 44, right: 8, top: 26, bottom: 24 };
+const TICK_PX = 80;
 const POINTER_REACH_PX = 4;
 // A limit further above the peak than this would flatten the chart, so it is only named.
 const LIMIT_MAX_FACTOR = 3;
 
 function drawAxes(svg, x, y, width) {
-    const [first, last] = x.domain();
-    const ticks = x.ticks(Math.max(width / 150, 2)).filter((time) => x(time) < width - 36);
+    const all = x.ticks(Math.max(width / 150, 3)).filter((time) => x(time) < width - TICK_PX / 2);
+    const crowded = x(all[1]) - x(all[0]) < TICK_PX;
+    const ticks = all.filter((time, i) => !crowded || i % 2 === 0);
     svg.append("g")
         .attr("transform", `translate(0,${y(0)})`)
-        .call(d3.axisBottom(x).tickValues(ticks).tickFormat(clockFormat(last - first)));
+        .call(d3.axisBottom(x).tickValues(ticks).tickFormat(clockFormat(ticks, x.domain())));
     svg.append("g")
         .attr("transform", `translate(${CHART.left},0)`)
         .call(d3.axisLeft(y)

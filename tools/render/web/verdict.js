@@ -32,7 +32,7 @@ function showFindings() {
     for (const { heading, text } of [...data.verdict.findings, ...evidence()]) {
         list.append("dt").text(heading);
         const line = list.append("dd");
-        text.split(/`([^`]+)`/).forEach((part, i) => line.append(i % 2 ? "code" : "span").text(part));
+        text.split(/`([^`]+)`/).forEach((part, i) => line.append(i % 2 ? "code" : "span").call(setBreakable, part));
     }
 }
 
@@ -57,8 +57,9 @@ function showFigures() {
     const moment = data.at_failure ? "at the failure" : data.timeline.before_shutdown ? "after shutdown" : "threads";
     addFigure(count(data.live), `live ${moment}`);
     if (data.peak_live > data.live) addFigure(count(data.peak_live), "at the peak");
-    addFigure(count(d3.sum(data.stacks, (stack) => stack.created)), "created");
-    addFigure(count(data.failures), "failed");
+    const whole = !data.timeline.survivors; // a dump knows neither of these
+    if (whole) addFigure(count(d3.sum(data.stacks, (stack) => stack.created)), "created");
+    if (whole || data.failures) addFigure(count(data.failures), "failed");
     data.limits.slice(0, SHOWN_LIMITS).forEach(addGauge);
 }
 

@@ -105,9 +105,11 @@ static void export_healthy(void)
     story_wait(HOUR);
     end_threads(story_start(threads_at("com.shop.Mail.send:15 " MAIN, "mail-@"), 304, 100), 304);
     story_wait(HOUR);
-    story_start(threads_at("java.lang.ApplicationShutdownHooks.runHooks:102", "hook"), 1, 0);
+    uint32_t hook =
+        story_start(threads_at("java.lang.ApplicationShutdownHooks.runHooks:102", "hook"), 1, 0);
     end_threads(server, SERVER_THREADS);
     story_wait(MINUTE);
+    story_end(hook, false);
     story_limit(20000);
     pb_exit exit = PB_INIT(EXIT);
     exit.vm_death = true;
