@@ -226,7 +226,8 @@ Test(incidents, a_leak_is_found_before_the_limit_with_the_time_left)
     double per_minute = json_number_value(json_at(outcome.report, "sites.0.growth_per_minute"));
     double seconds = json_number_value(json_at(outcome.report, "verdict.seconds_left"));
     cr_assert(per_minute > 0 && per_minute <= 3000);
-    cr_assert_float_eq(seconds * per_minute / 60, (double)(MAX_TASKS - outcome.tasks), 3);
+    /* The sampler and two of the JVM's threads end before the last reading of the limit. */
+    cr_assert_float_eq(seconds * per_minute / 60, (double)(MAX_TASKS - outcome.tasks), 4);
 }
 
 Test(incidents, the_offered_xss_is_enough_for_the_program)

@@ -23,7 +23,7 @@ static uint64_t last_free_us(const struct sites *sites)
     const struct model *model = sites->model;
     if (!sites->at_failure)
         return sites->time_us;
-    for (uint32_t i = 0; i < model->history_count; i++)
+    for (uint32_t i = 0; model->failures > model->run_failures && i < model->history_count; i++)
         if (model->failure_history[i] && i * model->history_step_us < model->run_first_us)
             return i * model->history_step_us;
     return model->run_first_us;
@@ -143,6 +143,10 @@ static void measure_pace(const struct sites *sites, const struct unit *units, ui
                          struct growth *growth)
 {
     const struct unit *from = units + growth->timed / 8, *last = units + growth->timed - 1;
+    /* Once a limit is full, the pace is that at which places come free. */
+    uint64_t free_us = last_free_us(sites);
+    while (from[last > from].key <= free_us && last->key > free_us)
+        last--;
     uint64_t longest_gap_us = 0;
     uint32_t late = 0;
     growth->span_us = last->key - from->key;
@@ -150,8 +154,8 @@ static void measure_pace(const struct sites *sites, const struct unit *units, ui
         longest_gap_us = MAX(longest_gap_us, unit->key - unit[-1].key);
         late += unit->key - from->key >= growth->span_us / 2;
     }
-    uint64_t quiet_us = saturating_sub(saturating_sub(last_free_us(sites), last->key), delay_us);
-    bool tails_off = growth->occasions > 1 && late < growth->timed / 8;
+    uint64_t quiet_us = saturating_sub(saturating_sub(free_us, growth->last_us), delay_us);
+    bool tails_off = growth->occasions > 1 && late < (last - from) / 7;
     growth->ongoing = growth->timed > 1 && !tails_off &&
                       (quiet_us <= MAX(EXIT_SLACK_US, growth->span_us / 4) ||
                        quiet_us / QUIET_GAPS <= longest_gap_us);

@@ -318,7 +318,9 @@ static bool fixed_set(const struct evidence *evidence)
         return !evidence->filled_limit && !came_over_time(all, SEVERAL) && all->timed;
     if (is_plain(evidence) && site->by_name < site->live && may_be_workers(evidence))
         return true;
-    if (evidence->filled_limit)
+    /* A set that is complete asks for no more threads. */
+    if (evidence->filled_limit ||
+        (site->failures && is_plain(evidence) && site->live >= THREADS_AT_LIMIT))
         return false;
     if (all->timed * 2 <= all->count || (evidence->of_pools && evidence->units.abandoned >= MANY))
         return false;

@@ -258,6 +258,19 @@ Test(rules, the_executors_of_an_elastic_scheduler_are_one_pool)
     assert_contains(story_diagnosis(NULL)->culprit, "Job.java:3");
 }
 
+Test(rules, stragglers_after_the_first_refusal_do_not_hide_what_filled_the_limit)
+{
+    struct cast cast = plain(BUILD " com.shop.Main.main:3");
+    story_start(cast, 100, 200);
+    for (int i = 0; i < 4; i++) {
+        story_fail(cast.origin);
+        story_wait(SECOND);
+        story_start(cast, 1, 0);
+    }
+    story_fail(cast.origin);
+    assert_verdict_is("leak", "threads-stay");
+}
+
 /* A hundred threads come in the morning and go in the evening. Some never go. */
 static void pass_a_day(struct cast cast, uint32_t leaked)
 {
