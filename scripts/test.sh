@@ -9,8 +9,9 @@
 #   tsan     the stress tests of the ring and the sweeper under ThreadSanitizer
 #   soak     a short run of scripts/soak.sh
 #   jvm      the tests on real JVMs
+#   corpus   a part of scripts/corpus.sh; needs root
 # FILTER is a glob on SUITE/TEST, as in 'jvm:attach/*jdk21'. For lint it is a glob on paths, as in
-# 'lint:tools/*', and for soak it is a step of that script.
+# 'lint:tools/*', for soak it is a step of that script, and for corpus a pattern of services.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
 . "$root/scripts/lib/conda.sh"
@@ -96,8 +97,20 @@ step_jvm() {
     criterion "$build_folder/tests/jvm_tests" --filter "${1:-*}"
 }
 
+# Each kind of verdict, and real software that is quick to install. With so few, all must be right.
+step_corpus() {
+    local services=(ForgetfulCaller SharedCachedPool DrainedNode TomcatTimer EmbeddedTomcat
+        WaitingCarriers NettyGroupPerCall SpringDefaultAsync ApacheLeaseQueue OpenMpTeams
+        ShardsInUse ClosingCache JettyUnderLoad)
+    if ((EUID != 0)) && [[ ${CI:-} != true ]]; then
+        say "The corpus is skipped: it needs root, to give each service a user of its own"
+        return
+    fi
+    scripts/corpus.sh --build "$build_folder" --folder "$build_folder/corpus-part" "${@:-${services[@]}}"
+}
+
 help_if_asked "$@"
-(($#)) || set -- lint unit viewers asan tsan soak jvm
+(($#)) || set -- lint unit viewers asan tsan soak jvm corpus
 steps=("${@%%:*}")
 check_steps "${steps[@]}"
 
