@@ -58,7 +58,8 @@ step_sources() {
     multiply_json >large.json
     write_log >large.log
     table Input Size '`report`' '`grep -c`' Ratio
-    compare_with_grep '`jstack`, 30,000 threads' large.txt nid=
+    compare_with_grep '`jstack`, 30,000 threads' large.txt java.lang.Thread.State
+    compare_with_grep 'The same, with a pattern that grep finds faster' large.txt nid=
     compare_with_grep '`dump_to_file` JSON, 30,000 threads' large.json '"tid"'
     compare_with_grep 'A log with a dump in it' large.log 'Full thread dump'
     rm large.* block.log

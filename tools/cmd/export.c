@@ -136,6 +136,7 @@ const struct verb export_verb = {
         "folded      creation stacks, for flame-graph tools and speedscope\n"
         "chrome      each thread's life, for Perfetto, Chromium and speedscope\n"
         "prometheus  metrics as of the end of the trace\n\n"
+        "TRACE may also be a thread dump, an hs_err file, a log or a JFR recording.\n"
         "A FILE that ends in .html, .folded, .json or .prom needs no --format.\n" MOMENT_HELP,
     .options =
         {

@@ -39,10 +39,12 @@ static int run(const struct arguments *arguments)
 
 const struct verb report_verb = {
     .name = "report",
-    .operands = "TRACE...",
+    .operands = "FILE...",
     .summary = "Say which limit was hit, who holds the threads, and what to do",
-    .details = "TRACE is a file, a folder of traces, or - for standard input. With several JVMs\n"
-               "it ranks the sites across them and lists those affected.\n" MOMENT_HELP GATE_HELP,
+    .details = "FILE is a trace, a thread dump, an hs_err file, a log, a JFR recording, a folder\n"
+               "of them, or - for standard input. The files of one JVM give one report. With\n"
+               "several JVMs it ranks the sites across them and lists those affected.\n" MOMENT_HELP
+                   GATE_HELP,
     .options =
         {
             [OPTION_PACKAGES] = {"packages", "LIST", "your own packages, such as com.shop:org.acme",

@@ -255,7 +255,9 @@ void dump_text_end(struct dump_text *dump)
 {
     struct snapshot *snapshot = &dump->snapshot;
     bool has_tids = dump->thread.tid;
-    if (!dump->ended && ends_cleanly(dump))
+    if (!dump->ended && dump->thread.not_java) /* which come after all the others */
+        snapshot->whole = dump->titled;
+    else if (!dump->ended && ends_cleanly(dump))
         snapshot->whole = dump->titled || !snapshot->lists_virtual;
     else if (!dump->ended)
         dump->builder.truncated = true;

@@ -64,6 +64,8 @@ void facts_send_opening(struct incident *incident, const struct timeline *timeli
     source.type = incident->source;
     source.snapshots = incident->snapshots;
     source.has_ages = timeline->has_ages;
+    source.partial =
+        incident->cut_snapshots >= incident->snapshots && incident->source == SOURCE(THREAD_DUMP);
     source.untimed = timeline->untimed;
     source.failed_uptime_us = facts_refusals(incident).last_uptime_us;
     source.listed_before_failure_us =

@@ -1,7 +1,5 @@
 #include "incident/parse.h"
 
-#include <stdlib.h>
-
 /* Numbers are cut to this, so that sums of a few cannot overflow. */
 #define LARGEST (1ULL << 58)
 
@@ -13,7 +11,14 @@ static uint64_t scaled(uint64_t number, uint64_t unit)
 uint64_t number_at(const char *text)
 {
     text = text ? skip_blanks(text) : "";
-    return is_digit(*text) ? scaled(strtoull(text, NULL, text[1] == 'x' ? 16 : 10), 1) : 0;
+    uint64_t number = 0, base = after_start(text, "0x") ? 16 : 10;
+    for (text += base == 16 ? 2 : 0; number < LARGEST; text++) {
+        char letter = (char)(*text | 0x20);
+        if (!is_digit(*text) && (base == 10 || letter < 'a' || letter > 'f'))
+            return number;
+        number = number * base + (uint64_t)(is_digit(*text) ? *text - '0' : letter - 'a' + 10);
+    }
+    return LARGEST;
 }
 
 uint64_t bytes_at(const char *text)

@@ -158,6 +158,13 @@ static uint64_t pool_by_name(struct naming *naming, const char *name, struct wor
     return map_get(&naming->pools, key);
 }
 
+/* A thread begins in its own class's run method. */
+static const char *class_of_thread(const struct stack *stack)
+{
+    const struct frame *root = stack && !stack->truncated ? stack->frames[stack->depth - 1] : NULL;
+    return root && !strcmp(root->method, "run") ? root->class_name : NULL;
+}
+
 void pools_from_names(struct incident *incident)
 {
     struct naming naming = {.incident = incident};
@@ -176,6 +183,7 @@ void pools_from_names(struct incident *incident)
         struct work work = work_of(incident, &life->is);
         bool unknown = !life->is.stack && !life->is.creation_stack && !life->is.not_java;
         life->pool_class = work.pool_class;
+        life->class_name = class_of_thread(life->is.stack);
         if (!life->pool && (work.pool_class || unknown))
             life->pool = pool_by_name(&naming, life->is.name, work);
         if (work.carries && life->pool)

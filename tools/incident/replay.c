@@ -68,9 +68,9 @@ static uint32_t kind_of(const struct sighting *thread)
 static uint32_t define_origin(struct replay *replay, const struct stack *stack, uint32_t kind,
                               uint32_t parent, const char *name)
 {
-    struct pattern pattern = name_pattern(name);
+    struct pattern pattern = stack ? (struct pattern){""} : name_pattern(name);
     uint64_t seed = (uintptr_t)stack ^ (uint64_t)parent << 48 ^ kind;
-    uint64_t key = XXH3_64bits_withSeed(pattern.text, stack ? 0 : strlen(pattern.text), seed);
+    uint64_t key = XXH3_64bits_withSeed(pattern.text, strlen(pattern.text), seed);
     pb_origin origin = PB_INIT(ORIGIN);
     if (!definitions_number(&replay->definitions, &replay->origins, key, MAX_ORIGINS, &origin.id))
         return origin.id;
@@ -172,19 +172,23 @@ static void schedule_lives(struct replay *replay)
     qsort(threads, count, sizeof *threads, by_creation);
     for (thread = threads; thread < threads + count; thread++) {
         const struct life *life = thread->life;
-        struct span span = thread->span = timeline_place(life);
+        thread->span = timeline_place(life);
         thread->tid =
             life->is.tid ? life->is.tid : FIRST_MADE_UP_TID + (uint32_t)(thread - threads);
         thread->kind = kind_of(&life->is);
-        schedule(replay, thread, STEP(START), span.start_us);
+        schedule(replay, thread, STEP(START), 0);
+    }
+    /* After all the starts, so that the turns of one dump need hardly any sorting. */
+    for (thread = threads; thread < threads + count; thread++) {
+        const struct life *life = thread->life;
         if (life->sampled)
             schedule(replay, thread, STEP(ACTIVITY), life->sampled->time_us);
         if (life->first_timed)
             schedule(replay, thread, STEP(CPU), life->first_timed->time_us);
         if (life->first_cpu_us < life->is.cpu_us)
             schedule(replay, thread, STEP(CPU), life->last_timed->time_us);
-        if (span.ended)
-            schedule(replay, thread, STEP(END), span.end_us);
+        if (thread->span.ended)
+            schedule(replay, thread, STEP(END), thread->span.end_us);
     }
     qsort(replay->turns, replay->turn_count, sizeof *replay->turns, by_time);
 }

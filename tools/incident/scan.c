@@ -7,6 +7,7 @@
 #include "incident/marks.h"
 #include "incident/matching.h"
 #include "incident/parse.h"
+#include "incident/tidy.h"
 #include "incident/wrapper.h"
 
 /* A dump is over once this many lines in a row are no part of it. */
@@ -33,6 +34,7 @@ struct scan {
 
     struct lines_before before;
     struct prefix prefix, json_prefix;
+    bool has_broken_json;
     bool in_record, json_in_records;
     bool in_long_line; /* the next line is the rest of one */
     bool in_dump, in_json, in_crash;
@@ -98,6 +100,8 @@ static void end_json(struct scan *scan)
         return;
     scan->in_json = false;
     dump_json_end(&scan->json);
+    scan->has_broken_json |=
+        scan->json.snapshot.cut && (*scan->json.name || scan->json.snapshot.lists_virtual);
     add_snapshot(scan, &scan->json.snapshot, NULL);
 }
 
@@ -254,42 +258,10 @@ static void read_line(struct scan *scan, const char *line, const char *end)
         remember(&scan->before, line, end);
 }
 
-static bool has_oddities(const char *lines, size_t bytes)
-{
-    return memchr(lines, '\r', bytes) || memchr(lines, '\0', bytes) ||
-           memchr(lines, '\033', bytes) || memchr(lines, '\xc2', bytes) ||
-           memchr(lines, '\xef', bytes);
-}
-
-/* Makes every line end a line feed and every no-break space a space. Drops NULs, a terminal's
- * colour codes, and byte-order marks, which joined files have in the middle. */
-static size_t tidy(char *lines, size_t bytes)
-{
-    char *out = lines;
-    lines[bytes] = '\0';
-    for (const char *at = lines; at < lines + bytes; at++) {
-        if (*at == '\033' && at[1] == '[') {
-            at += 2 + strspn(at + 2, "0123456789;");
-            at -= *at != 'm' && *at != 'K';
-        } else if (*at == '\xc2' && at[1] == '\xa0') {
-            *out++ = ' ';
-            at++;
-        } else if (*at == '\xef' && after_start(at, "\xef\xbb\xbf")) {
-            at += 2;
-        } else if (*at == '\r') {
-            if (at[1] != '\n' && at[1] != '\r')
-                *out++ = '\n';
-        } else if (*at) {
-            *out++ = *at;
-        }
-    }
-    return (size_t)(out - lines);
-}
-
 void scan_lines(struct scan *scan, char *lines, size_t bytes)
 {
     char following = lines[bytes];
-    char *stop = lines + (has_oddities(lines, bytes) ? tidy(lines, bytes) : bytes);
+    char *stop = lines + text_tidy(lines, bytes);
     for (char *line = lines, *next; line < stop && !scan->error->length; line = next + 1) {
         next = memchr(line, '\n', (size_t)(stop - line));
         char *end = next = next ? next : stop;
@@ -320,6 +292,10 @@ struct incident *scan_close(struct scan *scan)
     end_json(scan);
     settle_refusals(scan, NULL, 0);
     struct incident *latest = scan->latest;
+    if (!latest && scan->has_broken_json && !scan->error->length)
+        text_add(
+            scan->error,
+            "is a thread dump whose JSON is cut short or invalid before its first thread ends");
     free(scan);
     return latest;
 }

@@ -1,7 +1,7 @@
 #include "incident/stacks.h"
 
-#include "cli/message.h"
 #include "core/base/text.h"
+#include "incident/maps.h"
 #include "incident/parse.h"
 
 #include <stdio.h>
@@ -9,17 +9,17 @@
 
 #define MAX_FRAME_BYTES 2048
 
-struct name_entry {
-    UT_hash_handle hh;
-    char text[];
-};
-
-/* A frame is entered under each way in which it was spelled, and under its parts. */
-struct frame_entry {
-    UT_hash_handle hh;
-    const struct frame *frame;
-    uint64_t key[];
-};
+/* The table's copy of these bytes. */
+static const void *keep(struct stack_table *table, struct map *map, const void *bytes, size_t count)
+{
+    uint64_t hash = XXH3_64bits(bytes, count);
+    uintptr_t kept = map_get(map, hash);
+    if (!kept) {
+        kept = (uintptr_t)memcpy(allocated(arena_alloc(table->arena, count)), bytes, count);
+        map_put(map, table->arena, hash, kept);
+    }
+    return (const void *)kept;
+}
 
 const char *name_keep(struct stack_table *table, const char *name, size_t length)
 {
@@ -28,35 +28,7 @@ const char *name_keep(struct stack_table *table, const char *name, size_t length
     memcpy(clean, name, length);
     clean[length] = '\0';
     utf8_repair(clean);
-    struct arena *arena = table->arena;
-    struct name_entry *entry;
-    HASH_FIND_STR(table->names, clean, entry);
-    if (entry)
-        return entry->text;
-    entry = allocated(arena_alloc(arena, sizeof *entry + length + 1));
-    memcpy(entry->text, clean, length);
-    HASH_ADD_STR(table->names, text, entry);
-    return entry->text;
-}
-
-static const struct frame *find_frame(const struct stack_table *table, const void *key,
-                                      size_t bytes)
-{
-    struct frame_entry *entry;
-    HASH_FIND(hh, table->frames, key, (unsigned)bytes, entry);
-    return entry ? entry->frame : NULL;
-}
-
-/* With no frame, the key is the frame. */
-static const struct frame *enter_frame(struct stack_table *table, const void *key, size_t bytes,
-                                       const struct frame *frame)
-{
-    struct arena *arena = table->arena;
-    struct frame_entry *entry = allocated(arena_alloc(arena, sizeof *entry + bytes));
-    memcpy(entry->key, key, bytes);
-    entry->frame = frame ? frame : (const struct frame *)entry->key;
-    HASH_ADD(hh, table->frames, key, (unsigned)bytes, entry);
-    return entry->frame;
+    return keep(table, &table->names, clean, length + 1);
 }
 
 /* What follows the last slash, which ends the name of a class loader or a module. */
@@ -91,7 +63,7 @@ static void read_place(struct stack_table *table, const char *start, const char 
         frame->file = name_keep(table, start, (size_t)((colon ? colon : end) - start));
 }
 
-static const struct frame *read_frame(struct stack_table *table, const char *text, size_t length)
+static const struct frame *read_frame(struct stack_table *table, const char *text)
 {
     const char *open = strchr(text, '(');
     const char *close = open ? strchr(open, ')') : NULL;
@@ -103,17 +75,19 @@ static const struct frame *read_frame(struct stack_table *table, const char *tex
     parts.class_name = read_class(table, text, dot);
     parts.method = name_keep(table, dot + 1, (size_t)(open - dot - 1));
     read_place(table, open + 1, close, &parts);
-    const struct frame *frame = find_frame(table, &parts, sizeof parts);
-    return enter_frame(table, text, length,
-                       frame ? frame : enter_frame(table, &parts, sizeof parts, NULL));
+    return keep(table, &table->frames, &parts, sizeof parts);
 }
 
 bool stack_add(struct stack_table *table, struct stack_builder *builder, const char *text)
 {
     size_t length = strlen(text);
-    const struct frame *frame = find_frame(table, text, length);
-    if (!frame && (length > MAX_FRAME_BYTES || !(frame = read_frame(table, text, length))))
-        return false;
+    uint64_t hash = XXH3_64bits(text, length);
+    const struct frame *frame = (const struct frame *)map_get(&table->spellings, hash);
+    if (!frame) {
+        if (length > MAX_FRAME_BYTES || !(frame = read_frame(table, text)))
+            return false;
+        map_put(&table->spellings, table->arena, hash, (uintptr_t)frame);
+    }
     if (builder->depth < MAX_DEPTH)
         builder->frames[builder->depth++] = frame;
     else
@@ -136,17 +110,10 @@ void stack_add_parts(struct stack_table *table, struct stack_builder *builder,
 
 const struct stack *stack_take(struct stack_table *table, struct stack_builder *builder)
 {
-    struct arena *arena = table->arena;
-    size_t bytes = sizeof builder->truncated + builder->depth * sizeof builder->frames[0];
-    const char *key = (const char *)builder + offsetof(struct stack_builder, truncated);
-    struct stack *stack;
-    HASH_FIND(hh, table->stacks, key, (unsigned)bytes, stack);
-    if (!stack && builder->depth) {
-        stack = allocated(arena_alloc(arena, sizeof *stack + bytes));
-        stack->depth = builder->depth;
-        memcpy((char *)stack + offsetof(struct stack, truncated), key, bytes);
-        HASH_ADD(hh, table->stacks, truncated, (unsigned)bytes, stack);
-    }
+    _Static_assert(offsetof(struct stack, frames) == offsetof(struct stack_builder, frames),
+                   "a builder begins with its stack");
+    size_t bytes = sizeof(struct stack) + builder->depth * sizeof builder->frames[0];
+    const struct stack *stack = builder->depth ? keep(table, &table->stacks, builder, bytes) : NULL;
     builder->depth = builder->truncated = 0;
     return stack;
 }

@@ -2,6 +2,7 @@
  * equal pointers, which are good as long as the arena. */
 #pragma once
 
+#include "core/base/map.h"
 #include "core/base/table.h"
 #include "core/format/schema.h"
 
@@ -13,18 +14,16 @@ struct frame {
 };
 
 struct stack {
-    UT_hash_handle hh;
     size_t depth;
-    size_t truncated;             /* a flag, as wide as a pointer as it is part of the key */
+    size_t truncated;             /* a flag, as wide as a pointer as every byte is hashed */
     const struct frame *frames[]; /* innermost first */
 };
 
 /* Zeroed but for the arena, it is empty. */
 struct stack_table {
     struct arena *arena;
-    struct name_entry *names;
-    struct frame_entry *frames;
-    struct stack *stacks;
+    struct map names, frames, stacks; /* each by a 64-bit hash of its bytes */
+    struct map spellings;             /* frames by a hash of how they were printed */
 };
 
 /* A frame that is being read, field by field. */

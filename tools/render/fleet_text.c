@@ -57,9 +57,13 @@ static void print_affected(const struct page *page, const json_t *instance)
     fprintf(page->out, "%8s %12s  %-18s %s\n", count_words(json_count_of(instance, "live")).text,
             count_words(json_count_of(instance, "failures")).text, json_text_of(verdict, "limit"),
             json_text_of(verdict, "cause"));
-    page_paragraph(
-        page, "", INDENT, INK_BOLD, "%s (pid %llu on %s)", json_text_of(instance, "trace"),
-        (unsigned long long)json_count_of(instance, "pid"), json_text_of(instance, "host"));
+    const char *trace = json_text_of(instance, "trace"), *host = json_text_of(instance, "host");
+    unsigned long long pid = json_count_of(instance, "pid");
+    if (pid)
+        page_paragraph(page, "", INDENT, INK_BOLD, "%s (pid %llu%s%s)", trace, pid,
+                       *host ? " on " : "", host);
+    else
+        page_paragraph(page, "", INDENT, INK_BOLD, "%s", trace);
     if (*json_text_of(verdict, "culprit"))
         page_paragraph(page, "", INDENT, INK_PLAIN, "%s", json_text_of(verdict, "culprit"));
 }

@@ -81,7 +81,7 @@ void utf8_repair(char *bytes)
 {
     while (*bytes) {
         uint32_t code;
-        size_t length = utf8_decode(bytes, &code);
+        size_t length = (unsigned char)*bytes < 0x80 ? 1 : utf8_decode(bytes, &code);
         if (length)
             bytes += length;
         else

@@ -119,7 +119,8 @@ static void write_site(struct text_builder *builder, const char *heading, const 
 {
     text_add(finding_begin(builder, heading), "%s", site->label);
     bool seen = origin_has_stacks(site->origin);
-    if (seen || verdict_on(&builder->diagnosis->verdict, site)->trend >= TREND_GROWING)
+    const struct site_verdict *judged = verdict_on(&builder->diagnosis->verdict, site);
+    if (seen || judged->growth_per_minute > 0 || judged->stopped_us)
         write_growth(builder, site);
     if (!seen)
         return;
@@ -231,8 +232,10 @@ void write_thrower(struct text_builder *builder)
     else
         text_add(out, "%s", thrower->label);
     if (!model_has_creators(builder->model)) {
-        text_add(out, ", which may be a bystander: the error is thrown at whoever asks next, and "
-                      "not at whoever holds the threads");
+        if (threw)
+            text_add(out,
+                     ", which may be a bystander: the error is thrown at whoever asks next, and "
+                     "not at whoever holds the threads");
         return;
     }
     text_add(out, ", %s holds %s thread%s",

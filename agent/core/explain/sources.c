@@ -20,11 +20,9 @@ static void add_crash(const struct diagnosis *diagnosis, struct text *out)
     else if (verdict->limit.id != LIMIT_NONE)
         text_add(out, "The JVM crashed %s a limit on threads.",
                  verdict->limit.budget ? "at" : "near");
-    else if (verdict->culprit)
-        text_add(out, "The JVM crashed, and not because it could not start a thread. But it had "
-                      "many threads of one sort.");
     else
-        text_add(out, "The JVM crashed, and the crash has nothing to do with threads.");
+        text_add(out, "The JVM crashed, and the crash has nothing to do with %s",
+                 verdict->culprit ? "starting threads. But threads had piled up." : "threads.");
 }
 
 void source_add_headline(const struct diagnosis *diagnosis, struct text *out)
@@ -34,6 +32,9 @@ void source_add_headline(const struct diagnosis *diagnosis, struct text *out)
     uint64_t virtual = source->virtual_threads ? source->virtual_threads->live : 0;
     if (source->crash)
         add_crash(diagnosis, out);
+    else if (verdict->cause == CAUSE_UNKNOWN && source->partial)
+        text_add(out, "Only a part of the threads is in %s, and that part shows no cause.",
+                 evidence_words(source));
     else if (verdict->cause == CAUSE_UNKNOWN)
         text_add(out, "There are many threads of one sort, and %s cannot show why.",
                  evidence_words(source));
@@ -84,8 +85,8 @@ static void add_unseen(const struct diagnosis *diagnosis, struct text *out)
 {
     const pb_source *source = diagnosis->model->source;
     if (source->type == SOURCE(JFR))
-        text_add(out, "A recording does not show where a pool was built or its bounds, nor where "
-                      "the threads from before it were started.");
+        text_add(out, "A recording does not show a pool's bounds, nor where the threads from "
+                      "before it were started.");
     else if (!diagnosis->sites.live)
         text_add(out, "It has no list of the threads, so who holds them is not known.");
     else if (source->snapshots > 1)
@@ -97,6 +98,8 @@ static void add_unseen(const struct diagnosis *diagnosis, struct text *out)
     else
         text_add(out, "One dump does not show where threads were started, a pool's bounds, or %s.",
                  source->has_ages ? "the threads that have ended" : "whether their number grows");
+    if (source->type != SOURCE(LOG) && diagnosis->sites.live)
+        text_add(out, " Threads that native libraries start are not listed.");
     if (source->listed_before_failure_us > FAILURE_RUN_GAP_US && diagnosis->sites.live)
         text_add(out, " The threads are those of %s before the failure.",
                  duration_words((double)source->listed_before_failure_us / 1e6).text);
@@ -108,6 +111,8 @@ static void add_next_step(const struct diagnosis *diagnosis, struct text *out)
 {
     const pb_source *source = diagnosis->model->source;
     if (source->crash) {
+        if (source->type != SOURCE(HS_ERR))
+            text_add(out, "Give the hs_err file too, which has the limits and the threads. ");
         text_add(out,
                  "Start the JVM with the agent. It records the line that builds each pool, and "
                  "every limit at the moment of a failure.");
@@ -116,9 +121,12 @@ static void add_next_step(const struct diagnosis *diagnosis, struct text *out)
     if (source->snapshots == 1 && source->type == SOURCE(THREAD_DUMP) &&
         !diagnosis->sites.at_failure)
         text_add(out, "Take a second dump in a few minutes and give both, for the trend. ");
-    text_add(out,
-             "`threadtrace inspect PID` shows the limits. For the line that builds the threads, "
-             "run `threadtrace attach PID`, or start the JVM with the agent.");
+    text_add(out, "`threadtrace inspect PID` shows the limits. ");
+    if (source->type == SOURCE(JFR))
+        text_add(out, "The agent also records where each pool is built, and whether it is used.");
+    else
+        text_add(out, "For the line that builds the threads, run `threadtrace attach PID`, or "
+                      "start the JVM with the agent.");
 }
 
 void write_source(struct text_builder *builder)

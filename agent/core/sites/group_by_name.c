@@ -65,8 +65,9 @@ static bool gather(struct sites *sites, const struct thread *thread)
     struct arena *arena = sites->arena;
     struct sort sort = sort_of(sites->model, thread);
     struct name_group *group = find(sites, &sort);
+    struct origin_facts *facts = &sites->origins[thread->is.origin];
     if (!group && HASH_COUNT(sites->name_groups) == MAX_SORTS)
-        return true;
+        return facts->several_groups = true;
     if (!group) {
         group = arena_alloc(arena, sizeof *group);
         if (!group)
@@ -74,6 +75,8 @@ static bool gather(struct sites *sites, const struct thread *thread)
         *group = (struct name_group){.sort = sort, .first = thread};
         HASH_ADD(hh, sites->name_groups, sort, sizeof sort, group);
     }
+    facts->several_groups |= facts->group && facts->group != group;
+    facts->group = group;
     group->several_pools |= thread->is.pool != group->first->is.pool;
     group->cut |= name_may_be_cut(&thread->is);
     return group->hh.tbl;
@@ -172,6 +175,11 @@ static struct site *site_by_name(const struct sites *sites, const struct thread 
     const struct pool *pool = pool_of(sites, thread);
     if (pool && pool->origin)
         return sites->origins[pool->origin].site;
+    /* A dump's origin has the threads of one name, and there may be very many. */
+    const struct origin_facts *facts =
+        &sites->origins[model_origin(sites->model, thread->is.origin)->is.id];
+    if (model_is_from_files(sites->model) && facts->group && !facts->several_groups)
+        return facts->group->site;
     struct sort sort = sort_of(sites->model, thread);
     const struct name_group *group = find(sites, &sort);
     return group ? group->site : NULL;

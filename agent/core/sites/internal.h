@@ -12,6 +12,8 @@ struct origin_facts {
     uint32_t anchor;             /* the origin whose stack has that frame */
     uint32_t next_origin;
     uint32_t live, staying, pools;
+    const struct name_group *group; /* of a live thread that was placed by its name */
+    bool several_groups;
     bool several_pools; /* its live threads do not all work for one */
     bool repeats;       /* its line has made its kind of thread or pool several times */
 };

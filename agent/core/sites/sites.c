@@ -86,13 +86,15 @@ static bool list_threads(const struct sites *sites, size_t count)
     return true;
 }
 
+#define MAX_VOTERS 1024
+
 /* The thread whose name pattern most of the site's share, if most share one. */
 static const struct thread *typical_thread(const struct site *site)
 {
     const struct thread *leader = NULL;
     struct pattern leading = {""};
     size_t lead = 0;
-    for (size_t i = 0; i < site->live; i++) {
+    for (size_t i = 0; i < site->live; i += site->live / MAX_VOTERS + 1) {
         struct pattern pattern = name_pattern(site->threads[i]->is.name);
         size_t length = strlen(leading.text);
         bool completes = leader && name_may_be_cut(&leader->is) &&

@@ -162,7 +162,8 @@ static bool tasks_stay(const struct evidence *evidence)
     for (size_t i = 0; i < stack->n_frame; i++)
         calls += code_owner(sites->code, stack->frame[i]) > OWNER_PLUMBING;
     return calls <= 2 && spot->example->is.state & STATE_WAITING &&
-           code_is_own(sites->code, code_best_frame(sites->code, site->origin->is.java_stack)) &&
+           (!origin_has_stacks(site->origin) ||
+            code_is_own(sites->code, code_best_frame(sites->code, site->origin->is.java_stack))) &&
            came_over_time(&evidence->units.all, THREADS_AT_LIMIT);
 }
 
@@ -375,7 +376,9 @@ static struct evidence gather(const struct sites *sites, const struct site *site
                                                      : UNITS_THREADS;
     evidence.units = units_measure(sites, site, what);
     const struct growth *all = &evidence.units.all;
-    evidence.filled_limit = pressed && site->live * 4 >= sites->application_live &&
+    /* One list with no ages cannot tell what filled a limit from what was there all along. */
+    bool has_past = all->timed || !model_is_from_files(sites->model);
+    evidence.filled_limit = pressed && has_past && site->live * 4 >= sites->application_live &&
                             (all->ongoing || all->timed * 2 < all->count);
     return evidence;
 }

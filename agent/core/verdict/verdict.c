@@ -79,14 +79,16 @@ static void blame_threads(struct verdict *verdict, const struct sites *sites, bo
     }
     const struct suspects *worst = pools.live > leaks.live ? &pools : &leaks;
     const struct site *largest = largest_site(sites);
-    bool in_doubt = pressed ? unexplained.live * 4 > sites->application_live : suspects.live > 0;
+    /* A JVM that crashed with room for threads leaves nothing about them to explain. */
+    bool in_doubt = pressed ? unexplained.live * 4 > sites->application_live
+                            : suspects.live > 0 && !sites->model->source->crash;
     if (worst->top && !(pressed && in_doubt && unexplained.live / 4 > worst->live))
         blame(verdict, worst == &pools ? CAUSE_POOL_GROWTH : CAUSE_LEAK, worst->top);
     else if (in_doubt && !pressed)
         blame(verdict, CAUSE_UNKNOWN, suspects.top);
     else if (in_doubt && unexplained.top->live * 8 >= sites->live)
         blame(verdict, CAUSE_UNKNOWN, unexplained.top);
-    else if (in_doubt || verdict->limit.id == LIMIT_UNKNOWN)
+    else if (in_doubt || verdict->limit.id == LIMIT_UNKNOWN || sites->model->source->partial)
         blame(verdict, CAUSE_UNKNOWN, largest);
     else
         blame(verdict, pressed ? CAUSE_LIMIT_TOO_LOW : CAUSE_NONE, pressed ? largest : NULL);

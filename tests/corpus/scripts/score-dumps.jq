@@ -3,9 +3,9 @@
 
 def sound: IN("none", "limit-too-low");
 
-# Dumps name no line. The right suspect is the site that gained most between the two.
+# Dumps name no line. The right suspect is the site that gained most between the two, or else the largest.
 def grower($first; $second):
-    $second.sites | max_by(.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0)).name;
+    $second.sites | map(select(.kind == "java")) | max_by([.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0), .live]).name;
 
 def outcome($answer; $grower):
     .verdict as $verdict

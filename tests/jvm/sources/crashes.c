@@ -98,7 +98,7 @@ Test(crashes, a_limit_whose_use_the_file_lacks_is_never_ruled_out)
 Test(crashes, a_crash_that_is_not_about_threads_is_called_so)
 {
     struct process *jvm = unwatched_start(25, with_secrets(NULL), NULL);
-    obey(jvm, "hang 3");
+    obey(jvm, "hang 70");
     json_t *report = assert_limit(crash(jvm), "none");
     assert_cause(report, "none");
     assert_contains(conclusion_of(report), "nothing to do with threads");

@@ -189,6 +189,8 @@ Test(incidents, a_file_that_is_cut_short_gives_what_came_before_and_says_so)
         json_t *report = report_on(text);
         cr_assert(json_int_at(report, "live") > 1, "%s", samples[i]);
         assert_contains(json_show(json_at(report, "notes")), "cut short");
+        if (i < 5)
+            cr_assert_str_eq(json_text_at(report, "verdict.cause"), "unknown", "%s", samples[i]);
         assert_lacks(json_show(json_at(report_of(sample_path(samples[i])), "notes")), "cut short");
     }
 }
@@ -273,6 +275,8 @@ Test(incidents, what_cannot_be_read_is_named)
                    "is an hs_err file from Windows");
     assert_refused(saved("a", "Started.\n{\"threads\": [1, 2]}\n"),
                    "no error about starting a thread");
+    assert_refused(saved("a", "{\"threads\":[{\"threadName\":\"main\",\"threadId\":NaN}]}"),
+                   "cut short or invalid");
     file_write_bytes(scratch_path("a.jfr"), "FLR\0\0\2", 6);
     const struct process *tool =
         run(ARGS("env", "-u", "JAVA_HOME", "PATH=/nowhere", tool_path(), "report", "a.jfr"));
