@@ -39,7 +39,7 @@ const char *dump_text_start(const char *line, const struct lines_before *before)
     if (!quote)
         return start;
     if ((strstr(quote, " tid=0x") && strstr(quote, " nid=")) ||
-        (quote == line && strstr(quote, " Id=")))
+        (quote == line && strstr(quote, " Id=")) || strstr(quote, "\" - Thread t@"))
         return quote;
     start = memrchr(line, '#', (size_t)(quote - line));
     struct instant date;

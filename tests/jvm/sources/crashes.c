@@ -5,7 +5,8 @@
 
 static args_t with_secrets(args_t prefix)
 {
-    return JOIN(prefix, ARGS("prlimit", "--core=0", "env", "JAVA_TOOL_OPTIONS=-Dtoken=" SECRET));
+    return JOIN(prefix,
+                ARGS("prlimit", "--core=0", "env", format("JAVA_TOOL_OPTIONS=-Dtoken=%s", SECRET)));
 }
 
 static const char *saved_log(const struct process *jvm)

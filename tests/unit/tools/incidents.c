@@ -103,6 +103,32 @@ Test(incidents, every_form_of_dump_gives_the_same_threads)
     }
 }
 
+/* The first is how Spring's actuator and VisualVM print a ThreadInfo, the second its own way. */
+Test(incidents, a_thread_mx_bean_may_be_printed_as_text)
+{
+    for (args_t header = ARGS("\"w-%d\" - Thread t@%d\n java.lang.Thread.State: BLOCKED",
+                              "\"w-%d\" prio=5 Id=%d BLOCKED on a.B@1f owned by \"main\" Id=99");
+         *header; header++) {
+        json_t *report =
+            report_on(wrapped("\n\n\n", *header,
+                              "\n\tat app//com.shop.Cart.save(Cart.java:8)\n"
+                              "\tat java.base@17/java.lang.Thread.run(Thread.java:840)"));
+        json_t *site = site_named(report, "w-*");
+        cr_assert_eq(json_int_at(site, "live"), 3);
+        cr_assert_str_eq(json_text_at(site, "activity.at"), "com.shop.Cart.save(Cart.java:8)");
+        cr_assert_str_eq(json_text_at(site, "activity.doing"), "blocked on a lock");
+    }
+}
+
+Test(incidents, an_hs_err_file_names_a_full_cgroup)
+{
+    json_t *report = report_on(replaced(sample("hs_err/threads-8"), "\ntime: ",
+                                        "\nmaximum number of tasks: 64\n"
+                                        "current number of tasks: 64\ntime: "));
+    cr_assert_str_eq(json_text_at(report, "verdict.limit"), "cgroup-pids");
+    cr_assert_str_eq(json_text_at(report, "verdict.cause"), "other-processes");
+}
+
 Test(incidents, line_ends_and_text_around_change_nothing)
 {
     for (args_t name = samples; *name; name++) {
