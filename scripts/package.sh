@@ -33,6 +33,9 @@ install_tree() {
     install -D "$(libraries_folder "$1" tool)/bin/jattach" "$2/libexec/threadtrace/jattach"
     # This compiler writes its own folder into whatever it links.
     patchelf --remove-rpath "$2"/{lib/libthreadtrace.so,bin/threadtrace,libexec/threadtrace/jattach}
+    # On aarch64 it takes the stack protector's value from glibc's loader. That is always loaded,
+    # and musl, which has the value too, would look for a file of that name.
+    patchelf --remove-needed ld-linux-aarch64.so.1 "$2/lib/libthreadtrace.so"
     mkdir -p "$2/share/man/man1"
     manual_page | gzip -9n >"$2/share/man/man1/threadtrace.1.gz"
     third_party_notices "$(libraries_folder "$1" agent)" "$(libraries_folder "$1" tool)" \

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 /* glibc's, and null on musl. pthread_atfork would be linked in as a call to the first. */
@@ -13,6 +14,15 @@ int register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(v
                     void *library) __asm__("__register_atfork") __attribute__((weak));
 int on_exit_with_status(void (*handler)(int, void *), void *argument) __asm__("on_exit")
     __attribute__((weak));
+
+#if defined(__aarch64__)
+/* GCC's runtime asks which atomic instructions the processor has, by a name that musl hides. */
+unsigned long getauxval_for_gcc(unsigned long type) __asm__("__getauxval");
+__attribute__((used)) unsigned long getauxval_for_gcc(unsigned long type)
+{
+    return getauxval(type);
+}
+#endif
 
 /* Alpine's gcompat adds many of glibc's functions to musl, so a symbol would not tell. */
 bool libc_is_musl(void)

@@ -61,7 +61,7 @@ expect_frames() {
         each_kind(select(.kind == "java") | .frames; "Frames.leaf") and
         each_kind(select(.kind == "native") | .frames; "Codec.open") and
         each_kind(.built_frames; "Frames.buildPool") and
-        any(.frames[]?; test("^Java_com_vendor_Codec_open"))' threads.json >/dev/null ||
+        any(.[].frames[]; test("^Java_com_vendor_Codec_open"))' threads.json >/dev/null ||
         die "stacks are missing: $(grep -Ev '"name":"(interpreted|c1|c2|deoptimised)"' threads.json)"
 }
 

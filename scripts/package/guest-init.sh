@@ -18,7 +18,7 @@ cd /out || exit
 trace() {
     name=$1
     shift
-    exec /usr/lib/jvm/java-*-openjdk-arm64/bin/java -XX:+UseSerialGC -cp /classes \
+    exec /usr/lib/jvm/java-??-openjdk-arm64/bin/java -XX:+UseSerialGC -cp /classes \
         "-agentpath:/opt/lib/libthreadtrace.so=verify,file=$name.ttrace" "$@" >"$name.log" 2>&1
 }
 
