@@ -19,7 +19,19 @@ build_musl() {
     ln -sfn . "$prefix/usr"
 }
 
+# Code built with branch protection signs its return addresses, and says so with an operation at
+# which libunwind 1.6 gives up. This skips that operation and strips every return address. The
+# instruction, xpaclri, does nothing on a processor that cannot sign.
+teach_libunwind_signed_returns() {
+    local parser=src/dwarf/Gparser.c
+    sed -i -e 's/^ *case DW_CFA_GNU_window_save:$/& break; \/* patched *\//' \
+        -e 's/^ *c->ip = ip;$/{ register unw_word_t lr __asm__("x30") = ip; \/* patched *\/ __asm__("hint 7" : "+r"(lr)); c->ip = lr; }/' \
+        "$parser"
+    (($(grep -c '/\* patched \*/' "$parser") == 2))
+}
+
 build_libunwind() {
+    [[ $host != aarch64-* ]] || teach_libunwind_signed_returns
     autoreconf --install --force
     # Its aarch64 code mixes two context types of one layout, which GCC 14 would refuse.
     local -x CFLAGS="$CFLAGS -Wno-error=incompatible-pointer-types"
