@@ -1,6 +1,7 @@
 /* Chooses the limit to raise and a value for it, or what to change instead. */
 #include "core/explain/limit_settings.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* A JVM that could not start has yet to make these, and its GC and compiler threads for each core.
@@ -52,6 +53,22 @@ static void fix_next_limit(const struct limit_verdict *verdict, const pb_budget 
     }
 }
 
+/* musl, unlike glibc, takes no stack size from `ulimit -s`. */
+static bool on_musl(const struct limit_verdict *verdict)
+{
+    return !strcmp(verdict->model->process->libc, "musl");
+}
+
+static const char *smaller_stacks(const struct limit_verdict *verdict)
+{
+    if (verdict->stacks.native_bytes <= verdict->stacks.reserved_bytes / 2)
+        return "the default -Xss1m";
+    return on_musl(verdict)
+               ? "the native library set to ask for stacks of 1 MiB"
+               : "`ulimit -S -s 1024`, from which native threads take their stack size "
+                 "unless their library sets one";
+}
+
 /* What the process can give up instead, under a limit on memory that is only reserved. */
 static void suggest_savings(const struct limit_verdict *verdict, const pb_budget *budget,
                             struct text *out)
@@ -62,11 +79,7 @@ static void suggest_savings(const struct limit_verdict *verdict, const pb_budget
     if (budget_held_by(budget, HOLDER(MALLOC_ARENAS)) > MAX(budget->max / 8, 128 * MIB))
         text_add(out, " MALLOC_ARENA_MAX=2 in the environment frees most of the malloc arenas.");
     if (verdict->stack_bytes > 3 * MIB && stacks_bytes + verdict->stack_bytes > budget->max / 8)
-        text_add(out, " Or keep the limit: with %s, about %s threads fit.",
-                 verdict->stacks.native_bytes > verdict->stacks.reserved_bytes / 2
-                     ? "`ulimit -S -s 1024`, from which native threads take their stack size "
-                       "unless their library sets one"
-                     : "the default -Xss1m",
+        text_add(out, " Or keep the limit: with %s, about %s threads fit.", smaller_stacks(verdict),
                  count_words((stacks_bytes + budget_left(budget)) / MIB).text);
 }
 
@@ -105,8 +118,12 @@ static void fix_stack_size(const struct limit_verdict *verdict, struct text *out
             verdict->model->process->tls_library);
     else if (model_origin(verdict->model, verdict->failure->origin)->is.kind == KIND(NATIVE) &&
              verdict->failure->origin)
-        text_add(out, "Run `ulimit -S -s 8192` before java starts: a native thread takes its stack "
-                      "size from that, unless its library sets one.");
+        text_add(
+            out,
+            on_musl(verdict)
+                ? "Have the native library ask for a usual stack size."
+                : "Run `ulimit -S -s 8192` before java starts: a native thread takes its stack "
+                  "size from that, unless its library sets one.");
     else
         text_add(out,
                  "Ask for a usual size: -Xss1m, and 0 for the Thread constructor's stackSize.");

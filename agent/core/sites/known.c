@@ -48,7 +48,7 @@ const char plumbing_packages[] =
 const char plumbing_marks[] = ".concurrent. .threads. .thread. Executor ThreadPool ThreadFactory";
 
 const char runtime_libraries[] =
-    "libc.so libc- libpthread libstdc++ libc++ libglib- libboost_thread";
+    "libc.so libc- ld-musl- libpthread libstdc++ libc++ libglib- libboost_thread";
 
 #define TEST_FRAMEWORKS                                                                            \
     "org.junit. junit. org.testng. org.spockframework. org.scalatest. io.kotest. io.cucumber. "    \
