@@ -33,7 +33,7 @@ run_guest() {
         -accel tcg -nic none -nographic -no-reboot -kernel "$cache"/arm64/kernel/boot/vmlinuz-* \
         -initrd initrd -append 'quiet panic=-1' </dev/null | tr -d '\r' >console
     mkdir "out-$1"
-    sed -n 's/^files: //p' console | base64 --decode | tar -xz -C "out-$1" ||
+    sed -n 's/.*files: //p' console | base64 --decode | tar -xz -C "out-$1" ||
         die "the guest left no files: $(cat console)"
 }
 

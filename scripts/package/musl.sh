@@ -1,6 +1,23 @@
 # Runs the x86-64 package with a JDK for musl. For test-package.sh.
 # shellcheck shell=bash disable=SC2154
 
+not_for_musl=(
+    # What only glibc does: clone3, TLS inside the stack, stacks sized by ulimit -s, and malloc
+    # arenas, which these tests count on to fill the address space.
+    'environment/a_filter_that_refuses_clone3*' 'crashes/a_log_with_eperm*' 'environment/static_tls*'
+    'memory_limits/native_stacks_are*' 'memory_limits/a_large_xss*' 'memory_limits/class_space*'
+    'memory_limits/address_space_is_told*' 'memory_limits/a_leak_is_the_cause_though*'
+    # What this JDK lacks: modules, javac, Shenandoah, and an image of its classes, without which it
+    # can dump no archive, needs a descriptor to load a class, and starts all its GC threads early.
+    'servers/*' 'builds/*' 'gate/a_netty_group*' 'gate/the_programs_threads*' 'gate/each_level*'
+    'identities/are_right_when_objects_move*' 'disk_faults/no_descriptors_left*'
+    'failures/onfailure_exit_ignores*'
+    # These install the agent that was built from source.
+    'install/*'
+    # These test the kernel or a viewer, and take long.
+    'guest/*' 'exports/*' 'monitoring/*'
+)
+
 install_musl() {
     install_packages musl-jdk
     quietly "$root/scripts/musl-jdk.sh"
@@ -34,6 +51,6 @@ step_musl-jvm() {
     install_musl
     prepare_tests
     build_native_for_musl
-    ln -s "$cache/musl/jdk17" jdk17
-    THREADTRACE_TEST_MUSL=$PWD test_packaged jvm_tests --filter "${filter:-*}"
+    THREADTRACE_TEST_MUSL=$PWD/native test_packaged jvm_tests \
+        --filter "${filter:-!($(IFS='|' && echo "${not_for_musl[*]}"))}"
 }

@@ -21,26 +21,14 @@ const char *class_path(void)
     return readable_copy(build_path("tests/classes"));
 }
 
-static const char *musl_folder(void)
-{
-    return getenv("THREADTRACE_TEST_MUSL");
-}
-
 bool on_musl(void)
 {
-    return musl_folder() != NULL;
-}
-
-void only_on_glibc(const char *reason)
-{
-    if (on_musl())
-        cr_skip_test("not for musl: %s", reason);
+    return getenv("THREADTRACE_TEST_MUSL") != NULL;
 }
 
 static const char *native_folder(void)
 {
-    return readable_copy(on_musl() ? format("%s/native", musl_folder())
-                                   : build_path("tests/native"));
+    return readable_copy(on_musl() ? getenv("THREADTRACE_TEST_MUSL") : build_path("tests/native"));
 }
 
 const char *native_path(const char *name)
@@ -50,10 +38,9 @@ const char *native_path(const char *name)
 
 const char *jdk_home(int jdk)
 {
-    if (jdk != DEFAULT_JDK)
-        only_on_glibc("only the default JDK is built for musl");
-    const char *installed =
-        on_musl() ? format("%s/jdk%d", musl_folder(), jdk) : cache_path(format("jdk%d", jdk));
+    if (on_musl() && jdk != DEFAULT_JDK)
+        cr_skip_test("only the default JDK is built for musl");
+    const char *installed = cache_path(format("%sjdk%d", on_musl() ? "musl/" : "", jdk));
     const char *nested = format("%s/lib/jvm", installed);
     const char *home = file_exists(nested) ? nested : installed;
     require(file_exists(format("%s/bin/java", home)), format("JDK %d in %s", jdk, installed));

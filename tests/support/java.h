@@ -34,10 +34,9 @@ const char *native_path(const char *name);
 const char *jdk_home(int jdk);
 const char *jdk_program(int jdk, const char *name);
 
-/* THREADTRACE_TEST_MUSL names a folder with the default JDK and the native programs, for musl. */
+/* THREADTRACE_TEST_MUSL names a folder with the native programs built for musl. The default JDK is
+ * then the one for musl, and a test that needs another skips. */
 bool on_musl(void);
-/* Skips a test that does not apply there, even in CI. */
-void only_on_glibc(const char *reason);
 
 /* Defines the tests NAME_jdk8 to NAME_jdk27. The body that follows sees `int jdk`. */
 #define TestOnEachJdk(suite, name)                                                                 \

@@ -69,8 +69,9 @@ TestOnEachJdk(tracing, live_threads_agree_with_proc_and_jstack)
     unsigned long long low = strtoull(json_text_at(large, "stack_address"), NULL, 16);
     unsigned long long pthread = (unsigned long long)json_int_at(large, "pthread");
     assert_contains(maps, format("\n%llx-", low)); /* the JVM's guard pages begin there */
-    cr_assert(pthread > low &&
-              pthread < low + (unsigned long long)json_int_at(large, "stack_size"));
+    /* glibc's control block is at the top of the stack, and musl's is just above it. */
+    long long reach = json_int_at(large, "stack_size") + (on_musl() ? 4096 : 0);
+    cr_assert(pthread > low && pthread < low + (unsigned long long)reach);
 }
 
 static void assert_stack_size(json_t *threads, const char *name, long long bytes)
@@ -219,8 +220,10 @@ TestOnEachJdk(tracing, an_embedded_jvm_is_traced)
                 "\"$0\")\" \"$1\" && "
                 "patchelf --force-rpath --set-rpath \"$(patchelf --print-rpath \"$0\")\" embedder",
                 jdk_program(jdk, "java"), native_path("embedder")));
+    /* On musl the JDK's libraries find libjvm only through this. */
+    const char *search = format("LD_LIBRARY_PATH=%s/lib/server", jdk_home(jdk));
     struct process *puppet =
-        process_start(ARGS(scratch_path("embedder"), libjvm,
+        process_start(ARGS("env", on_musl() ? search : "--", scratch_path("embedder"), libjvm,
                            format("-agentpath:%s=file=%s", agent_path(), trace_path()),
                            format("-Djava.class.path=%s", class_path())));
     puppet_do(puppet, "park inside 2");
@@ -260,4 +263,15 @@ Test(tracing, class_data_sharing_still_works_on_8)
     process_succeed(puppet);
     assert_contains(json_show(thread_named(threads_of(trace_path()), "shared")),
                     "Puppet.park(Puppet.java:");
+}
+
+Test(tracing, the_exit_status_is_recorded_however_the_jvm_ends)
+{
+    struct process *puppet = puppet_start((struct java){0});
+    process_send_line(puppet, "exit 3");
+    cr_assert_eq(process_finish(puppet)->status, 3);
+    assert_contains(tool_text(ARGS("dump", trace_path())), "how=\"EXIT\" status=3");
+    /* Here the launcher returns from C's main, and nothing calls exit. */
+    cr_assert_eq(run(java_command((struct java){.main = ARGS("NoSuchClass")}))->status, 1);
+    assert_contains(tool_text(ARGS("dump", trace_path())), "how=\"EXIT\" status=1");
 }

@@ -137,7 +137,8 @@ Test(attach, root_traces_another_users_jvm_with_an_agent_that_user_cannot_read)
     }
     const char *copies =
         run_ok(ARGS("sh", "-c", "grep -o '/.*libthreadtrace.*' /proc/$0/maps | uniq", pid_of(jvm)));
-    cr_assert_eq(count_of(copies, "\n"), 1, "%s", copies);
+    /* musl cannot find a deleted library again, so each command brings a copy. */
+    cr_assert_eq(count_of(copies, "\n"), on_musl() ? 4 : 1, "%s", copies);
     assert_contains(copies, "(deleted)");
     assert_tool_refused(tool_run(ARGS("attach", pid_of(jvm), "file=private/t")), "cannot write");
 }

@@ -81,7 +81,8 @@ Test(inspect, counts_every_thread_and_measures_stacks_by_name)
                 json_int_at(deep, "resident_bytes") >= 5 * 10000 * 64));
     assert_cause(assert_limit(report, "none"), "none");
     cr_assert_eq(json_int_at(deep, "live"), 5);
-    cr_assert_eq(json_int_at(deep, "stack_size"), 4194304);
+    /* musl adds a page for the thread's own data. */
+    cr_assert_eq(json_int_at(deep, "stack_size"), 4194304 + (on_musl() ? 4096 : 0));
     cr_assert_lt(json_int_at(site_named(report, "pool-*-thread-*"), "deepest_bytes"), 256 << 10);
 
     long long live = 0;

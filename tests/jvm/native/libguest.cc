@@ -168,10 +168,10 @@ int steals(const char *path)
     return 1;
 }
 
-// RTLD_NEXT depends on who calls. This library is not after itself.
+// RTLD_NEXT depends on who calls. This library is not after itself, and musl is before it.
 int searches(const char *)
 {
-    return dlsym(RTLD_NEXT, "Java_agent_Guest_call") || !dlsym(RTLD_NEXT, "getpid");
+    return dlsym(RTLD_NEXT, "Java_agent_Guest_call") || (on_glibc && !dlsym(RTLD_NEXT, "getpid"));
 }
 
 const struct {
