@@ -11,7 +11,7 @@ not_for_musl=(
     # can dump no archive, needs a descriptor to load a class, and starts all its GC threads early.
     'servers/*' 'builds/*' 'gate/a_netty_group*' 'gate/the_programs_threads*' 'gate/each_level*'
     'identities/are_right_when_objects_move*' 'disk_faults/no_descriptors_left*'
-    'failures/onfailure_exit_ignores*'
+    'failures/onfailure_exit_ignores*' 'dumps/each_form_has*'
     # These install the agent that was built from source.
     'install/*'
     # These test the kernel or a viewer, and take long.

@@ -75,7 +75,7 @@ static bool parse_offset(const char *text, struct moment *moment)
 /* Reads "14:02", "14:02:11" or "14:02:11.250". Returns what follows, or NULL. */
 static const char *read_clock(const char *text, struct tm *fields, int64_t *fraction_us)
 {
-    const char *rest = strptime(text, "%H:%M", fields);
+    const char *rest = strptime(skip_spaces(text), "%H:%M", fields); /* musl's skips none */
     if (!rest || *rest != ':')
         return rest;
     rest = strptime(rest, ":%S", fields);
