@@ -321,8 +321,9 @@ step_verbs() {
 gated_build() {
     local build=("$root/tests/builds/build.sh" "$cache" "${@:2}")
     table Build Bare 'Under `run --fail-on leftovers`' 'A second bare one'
-    TMPDIR=$PWD "$turns" runs 5 -- "${build[@]}" -- "$tool" run --fail-on leftovers "${build[@]}" \
-        -- "${build[@]}" | sed -n 1p |
+    "$turns" runs 5 -- "${build[@]}" \
+        -- "$tool" run --fail-on leftovers --options file=build-%p-%t "${build[@]}" \
+        -- "${build[@]}" 2> >(grep -v '^Picked up\|JVMs ran' >&2) | sed -n 1p |
         row "$1 | %.0f ms | %+.1f%% | %+.1f%%" '$1, 100 * $2 / $1, 100 * $3 / $1'
 }
 

@@ -20,7 +20,7 @@ repeat() {
     local round passed=0
     for ((round = 0; round < rounds; round++)); do
         mkdir traces
-        if TMPDIR=$PWD/traces quietly "$tool" run --fail-on leftovers -- \
+        if quietly "$tool" run --fail-on leftovers --options file=traces/%p-%t -- \
             "${shop[@]}" "${@/MODULE/${modules[round % ${#modules[@]}]}}"; then
             passed=$((passed + 1))
         fi
