@@ -20,7 +20,7 @@ static void settle_fate(const struct journal *journal, struct limits_reader *rea
         return;
     struct oom_counts now =
         oom_counts_read(reader, limits_fullest_memory(limits_read(reader, LIMITS_QUICK)));
-    label->fate = oom_counts_judge(
+    label->fate = (uint8_t)oom_counts_judge(
         &label->oom, &now, journal->file.label.start_unix_us < run->end_unix_us + PROMPT_US);
     label->oom = (struct oom_counts){0};
     struct held_file file;
@@ -85,8 +85,12 @@ void handover_leave_sample(struct journal *journal, struct limits_reader *reader
         return;
     const pb_budget *memory = limits_fullest_memory(limits);
     struct label label = journal->file.label;
-    label.oom = memory && budget_fullness(memory) >= 0.5 ? oom_counts_read(reader, memory)
-                                                         : (struct oom_counts){0};
+    unsigned percent = memory ? (unsigned)(100 * budget_fullness(memory)) : 0;
+    /* Short of the brink, a JVM that is idle need not pay for fresh counts. */
+    if (percent < 50)
+        label.oom = (struct oom_counts){0};
+    else if (percent >= OOM_BRINK_PERCENT || percent != label.oom.percent)
+        label.oom = oom_counts_read(reader, memory);
     label.task_limit = 0;
     for (size_t i = 0; i < limits->n_budget; i++)
         if (limits->budget[i]->learnt)

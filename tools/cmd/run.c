@@ -233,8 +233,11 @@ static int run(const struct arguments *arguments)
         return EXIT_USAGE;
     const char *const words[] = {arguments->options[OPTION_AGENT], NULL};
     int status = EXIT_USAGE;
-    if (settings_parse(&stage.settings, gate_is_wanted(reporting.gate) ? GATE_DEFAULTS : DEFAULTS,
-                       words))
+    const char *defaults = gate_is_wanted(reporting.gate) ? GATE_DEFAULTS : DEFAULTS;
+    bool parsed = settings_parse(&stage.settings, defaults, words);
+    if (parsed && !*stage.settings.parsed.file)
+        complain("'run' reports on the traces, so it cannot take file=off");
+    else if (parsed)
         status = run_and_report(&stage, &reporting, arguments->operands);
     reporting_close(&reporting);
     return status;

@@ -90,10 +90,10 @@ static struct family *family_of(struct live *live, const char *name, uint32_t ki
 static void measure_stack(struct live *live, struct family *family, struct step *start)
 {
     struct stack_range range;
-    if (live_stacks_find(live->stacks, (uint32_t)start->tid, &range))
-        live->stacks_found++;
-    else
-        live->stacks_guessed++;
+    bool found = live_stacks_find(live->stacks, (uint32_t)start->tid, &range);
+    ++*(found ? &live->stacks_found : &live->stacks_guessed);
+    if (found && !range.is_java && start->kind == KIND(JAVA))
+        start->kind = KIND(NATIVE);
     start->stack_bytes = range.bytes;
     struct stack_pages pages;
     bool sampled = family->threads < STACKS_SAMPLED || family->threads % STACKS_SAMPLED == 0;

@@ -21,14 +21,14 @@ struct live_stacks {
     size_t count, capacity, next_guess;
 };
 
-static void add_range(struct live_stacks *stacks, uint64_t start, uint64_t end)
+static void add_range(struct live_stacks *stacks, uint64_t start, uint64_t end, bool is_java)
 {
     if (stacks->count == stacks->capacity) {
         stacks->capacity = 2 * stacks->capacity + 64;
         stacks->ranges =
             allocated(realloc(stacks->ranges, stacks->capacity * sizeof *stacks->ranges));
     }
-    stacks->ranges[stacks->count++] = (struct stack_range){start, end - start};
+    stacks->ranges[stacks->count++] = (struct stack_range){start, end - start, is_java};
 }
 
 /* The first guard page from `start` on, or `end`. */
@@ -50,12 +50,12 @@ static uint64_t next_guard(const struct live_stacks *stacks, uint64_t start, uin
 }
 
 /* From glibc 2.42 a guard is a page within the mapping, so neighbouring stacks are one mapping. */
-static void add_ranges(struct live_stacks *stacks, uint64_t start, uint64_t end)
+static void add_ranges(struct live_stacks *stacks, uint64_t start, uint64_t end, bool first_is_java)
 {
-    while (start < end) {
+    for (bool is_java = first_is_java; start < end; is_java = false) {
         uint64_t guard = next_guard(stacks, start, end);
         if (guard > start)
-            add_range(stacks, start, guard);
+            add_range(stacks, start, guard, is_java);
         start = guard + (uint64_t)sysconf(_SC_PAGESIZE);
     }
 }
@@ -72,12 +72,12 @@ static void visit_mapping(void *context, char *line)
     if (mappings_are_a_stack(guard, &mapping)) {
         uint64_t guard_bytes = guard->end - guard->start;
         bool by_libc = guard_bytes == page_bytes || guard_bytes == 8192;
-        add_ranges(stacks, by_libc ? mapping.start : guard->start, mapping.end);
+        add_ranges(stacks, by_libc ? mapping.start : guard->start, mapping.end, !by_libc);
     } else if (!strcmp(mapping.path, "[stack]")) {
-        add_range(stacks, mapping.start, mapping.end);
+        add_range(stacks, mapping.start, mapping.end, false);
     } else if (mapping.anonymous && mapping.writable &&
                next_guard(stacks, mapping.start, mapping.start + page_bytes) == mapping.start) {
-        add_ranges(stacks, mapping.start, mapping.end);
+        add_ranges(stacks, mapping.start, mapping.end, false);
     }
     stacks->previous = mapping;
 }

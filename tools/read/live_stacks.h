@@ -6,6 +6,7 @@
 
 struct stack_range {
     uint64_t address, bytes;
+    bool is_java; /* it has the JVM's guard pages, and not the C library's */
 };
 
 struct live_stacks;

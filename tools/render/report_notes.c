@@ -31,7 +31,9 @@ const char *report_ending(const struct model *model)
         [EXIT_HOW(ON_FAILURE)] = "ended by onfailure=exit",
     };
     if (!model->exit)
-        return "still running or killed";
+        return model->fate == FATE_RUNNING   ? "still running"
+               : model->fate == FATE_UNKNOWN ? "still running or killed"
+                                             : "killed";
     return (size_t)model->exit->how < COUNT_OF(endings) ? endings[model->exit->how] : "ended";
 }
 

@@ -11,6 +11,10 @@
 #define MAPPINGS_PER_THREAD 2ULL              /* a stack and its guard */
 #define KERNEL_BYTES_PER_THREAD (32ULL << 10) /* its kernel stack, task and page table */
 
+/* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show
+ * room for this many. */
+#define FULL_WITH_ROOM 2U
+
 static inline uint64_t distance(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : b - a;

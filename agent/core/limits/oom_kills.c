@@ -5,10 +5,6 @@
 
 #include <sys/stat.h>
 
-/* A machine's count rises for any container's kill, so it speaks only for one that was this full.
- */
-#define BRINK_PERCENT 90
-
 static void read_cgroup_kills(struct limits_reader *reader, const char *cgroup,
                               struct oom_counts *counts)
 {
@@ -53,5 +49,5 @@ enum fate oom_counts_judge(const struct oom_counts *then, const struct oom_count
         return FATE_OTHER_DEATH;
     if (then->cgroup_id && then->cgroup_id == now->cgroup_id)
         return now->cgroup_kills > then->cgroup_kills ? FATE_OOM_KILLED : FATE_UNKNOWN;
-    return prompt && then->percent >= BRINK_PERCENT ? FATE_OOM_KILLED : FATE_UNKNOWN;
+    return prompt && then->percent >= OOM_BRINK_PERCENT ? FATE_OOM_KILLED : FATE_UNKNOWN;
 }

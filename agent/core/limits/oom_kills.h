@@ -4,6 +4,10 @@
 #include "core/format/oom.h"
 #include "core/limits/limits.h"
 
+/* A machine's count rises for any container's kill, so it speaks only for one that was this full.
+ */
+#define OOM_BRINK_PERCENT 90
+
 /* The counts now, for the machine and for the cgroup of `memory`, which may be NULL or come from
  * a trace. The reader must have made a reading. */
 struct oom_counts oom_counts_read(struct limits_reader *reader, const pb_budget *memory);

@@ -1,5 +1,6 @@
 #include "core/sites/units.h"
 
+#include "core/limits/budget.h"
 #include "core/sites/internal.h"
 
 #include <stdlib.h>
@@ -17,12 +18,24 @@
 /* The tasks for which a pool was built are done by then. */
 #define FIRST_TASKS_US 2000000
 
+/* If a limit is full now, when the program's latest thread started; else now. */
+static uint64_t filled_us(const struct sites *sites)
+{
+    const struct model *model = sites->model;
+    const struct thread *latest = model->threads ? model->threads->prev : NULL;
+    while (latest && latest != model->threads && (latest->is.ended || kind_is_jvm(latest->is.kind)))
+        latest = latest->prev;
+    bool full = latest && model->limits &&
+                limits_room_for_threads(model->limits, latest->is.stack_bytes) <= FULL_WITH_ROOM;
+    return full ? latest->is.start_us : sites->time_us;
+}
+
 /* When threads could last be had. A leak that filled a limit long ago has not gone quiet. */
 static uint64_t last_free_us(const struct sites *sites)
 {
     const struct model *model = sites->model;
     if (!sites->at_failure)
-        return sites->time_us;
+        return filled_us(sites);
     for (uint32_t i = 0; model->failures > model->run_failures && i < model->history_count; i++)
         if (model->failure_history[i] && i * model->history_step_us < model->run_first_us)
             return i * model->history_step_us;

@@ -357,11 +357,9 @@ static void decide_death(struct limit_verdict *verdict)
     }
 }
 
-/* The JVM's compiler and GC threads come and go, so a limit that it is pressing against may show a
- * place or two. */
 static bool is_full_now(const struct limit_verdict *verdict, const pb_budget *budget)
 {
-    return room(verdict, budget) <= (budget_in_bytes(budget) ? 0 : 2) ||
+    return room(verdict, budget) <= (budget_in_bytes(budget) ? 0 : FULL_WITH_ROOM) ||
            budget_fullness(budget) >= 0.995;
 }
 

@@ -87,6 +87,12 @@ struct limit_verdict {
 void limit_judge(const struct model *model, bool at_failure, struct limit_verdict *verdict);
 /* The memory that the process's threads hold, in their stacks and in the kernel. */
 uint64_t limit_thread_memory(const struct limit_verdict *verdict);
+/* Whether most of the stacks' address space is that of threads which -Xss does not reach. */
+static inline bool limit_stacks_are_native(const struct limit_verdict *verdict)
+{
+    return verdict->stacks.native_bytes > verdict->stacks.reserved_bytes / 2;
+}
+
 /* Whether the use of a budget is worth a warning. A heap is meant to fill most of its container, so
  * that of memory is only if the threads hold much of it. */
 bool limit_is_a_concern(const struct limit_verdict *verdict, const pb_budget *budget);

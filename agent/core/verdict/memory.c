@@ -41,7 +41,8 @@ const pb_budget *limit_find_oom_kill(struct limit_verdict *verdict)
     uint64_t started = saturating_sub(verdict->model->live, verdict->limits->threads);
     uint64_t added = started * budget_thread_cost(memory, 0);
     uint64_t left = saturating_sub(budget_left(memory), added);
-    if (left > memory->max / 5 || saturating_sub(left, 2 * memory->rise) > memory->max / 25)
+    if (left > MAX(memory->max / 5, memory->rise) ||
+        saturating_sub(left, 2 * memory->rise) > memory->max / 25)
         return NULL;
     uint64_t growth = added + memory->rise;
     if (threads_were_filling(verdict, memory) && growth &&

@@ -239,7 +239,8 @@ bool verdict_decide(struct verdict *verdict, const struct sites *sites)
     verdict->seconds_left = seconds_left(verdict, sites);
     if (verdict->cause == CAUSE_LIMIT_TOO_LOW || verdict->cause == CAUSE_NONE)
         verdict->more_threads = sites->unfilled;
-    verdict->safe_xss_bytes = safe_xss_bytes(sites);
+    if (!limit_stacks_are_native(&verdict->limit))
+        verdict->safe_xss_bytes = safe_xss_bytes(sites);
     return true;
 }
 

@@ -41,8 +41,9 @@ public class Fill {
             case "churn": repeat(value, () -> start(() -> LockSupport.parkNanos(40_000_000))); break;
             case "one-by-one": repeat(value, Fill::startAndAwait); break;
             case "native": repeat(value, Fill::startNative); break;
-            case "heap": for (int i = Integer.parseInt(value) * 16; i > 0; i--) kept.add(new byte[65536]); break;
+            case "heap": repeat(value, () -> kept.add(new byte[1000_000])); break;
             case "sleep": Thread.sleep(1000 * Long.parseLong(value)); break;
+            case "until": while (!Files.exists(Paths.get(value))) Thread.sleep(100); break;
             case "retry": retry(); break;
             case "map": mapUntilSpare(Integer.parseInt(value)); break;
             case "cache": writeMebibytes(Integer.parseInt(value)); break;
@@ -73,16 +74,20 @@ public class Fill {
 
     private static void startAndAwait() {
         Semaphore running = new Semaphore(0);
-        start(() -> {
-            running.release();
-            descend(0);
-        });
+        start(() -> descend(frames, running::release));
         running.acquireUninterruptibly();
     }
 
     private static void descend(int depth) {
+        descend(depth, null);
+    }
+
+    private static void descend(int depth, Runnable atBottom) {
         if (depth > 0) {
-            descend(depth - 1);
+            descend(depth - 1, atBottom);
+        }
+        if (atBottom != null) {
+            atBottom.run();
         }
         while (true) {
             LockSupport.park();

@@ -100,3 +100,14 @@ Test(containers, the_agents_other_messages_are_json_too)
         process_succeed(fill_with("log=json,file=missing/a\"b", NULL, ARGS("leak=1")));
     assert_contains(json_text_at(json_parse_lines(jvm->err), "0.message"), "missing/a\"b");
 }
+
+Test(containers, attach_takes_file_off_and_run_refuses_it)
+{
+    struct process *jvm = java_start((struct java){.main = ARGS("Echo"), .no_agent = true});
+    process_wait_line(jvm, "ready");
+    const char *pid = format("%d", jvm->pid);
+    assert_contains(tool_text(ARGS("attach", pid, "file=off,metrics=shop.prom")), "no trace");
+    assert_contains(tool_text(ARGS("detach", pid)), "Stopped");
+    cr_assert_str_eq(run_ok(ARGS("ls", "-A")), "shop.prom\n");
+    assert_contains(tool_run(ARGS("run", "-o", "file=off", "--", "true"))->err, "file=off");
+}

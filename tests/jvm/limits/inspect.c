@@ -105,7 +105,8 @@ Test(inspect, shows_growth_over_its_interval)
 Test(inspect, sees_a_leak_that_filled_its_cgroup_before_it_looked)
 {
     const char *cgroup = own_cgroup(NULL, 70);
-    struct process *jvm = untraced(0, in_cgroup(cgroup), ARGS("pause=20", "pools", "leak", "wait"));
+    struct process *jvm =
+        untraced(0, in_cgroup(cgroup), ARGS("pause=20", "pools", "leak", "sleep=3", "wait"));
     json_t *report = inspect(jvm, "0");
     assert_cause(assert_limit(report, "cgroup-pids"), "leak");
     cr_assert_str_neq(json_text_at(report, "sites.0.trend"), "steady");
@@ -123,6 +124,7 @@ Test(inspect, finds_native_stacks_under_a_new_glibc)
         assert_limit(inspect(untraced(27, prefix, ARGS("native", "wait")), "0"), "rlimit-as");
     cr_assert_gt(held_by(report, "thread stacks"), 2LL << 30);
     cr_assert_str_neq(json_text_at(report, "verdict.cause"), "mappings");
+    assert_lacks(verdict_of(report), "-Xss");
 }
 
 Test(inspect, works_for_the_jvms_own_user)

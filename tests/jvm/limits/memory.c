@@ -32,7 +32,7 @@ static void assert_native_stacks_are_blamed(int jdk)
     assert_cause(report, "leak");
     cr_assert_geq(held_by(report, "thread stacks"), json_int_at(report, "sites.0.live") * 16 * MIB);
     assert_contains(verdict_of(report), "ulimit -S -s");
-    assert_lacks(verdict_of(report), "-Xss");
+    assert_lacks(tool_text(ARGS("report", trace_path())), "-Xss");
 }
 
 Test(memory_limits, native_stacks_are_sized_by_ulimit_s)

@@ -223,3 +223,19 @@ Test(task_limits, rlimit_nproc_of_a_user_namespaces_creator_is_named_though_it_c
     json_t *report = assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak")), "rlimit-nproc");
     cr_assert_eq(json_int_at(report, "verdict.used"), 60);
 }
+
+/* From Linux 6.14. The user is not the host's root, so an older kernel refuses the first write. */
+Test(task_limits, a_pid_namespaces_own_pid_max_is_raised_inside_it)
+{
+    args_t inside = JOIN(as_user(own_user()), ARGS("unshare", "--map-root-user"), as_pid_one());
+    const char *lower = "sysctl -qw kernel.pid_max=400";
+    require(!run(JOIN(inside, ARGS("sh", "-c", lower)))->status,
+            "a pid_max for each pid namespace");
+    args_t prefix = JOIN(inside, ARGS("sh", "-ec", format("%s; exec \"$@\"", lower), "sh"));
+    json_t *report = assert_traced_limit(fill_start(0, prefix, NULL, ARGS("leak=450")), "pid-max");
+    assert_contains(verdict_of(report), "inside the JVM's pid namespace");
+
+    const char *fix = fix_command(report, "sysctl");
+    prefix = JOIN(inside, ARGS("sh", "-ec", format("%s; %s; exec \"$@\"", lower, fix), "sh"));
+    assert_lacks(process_succeed(fill_start(0, prefix, NULL, ARGS("leak=450")))->out, "refused");
+}

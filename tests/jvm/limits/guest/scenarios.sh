@@ -89,7 +89,7 @@ overcommit() {
 
 oom_kill() {
     make_cgroup small memory.max 64M
-    cgroup=small fill oom_kill frames=4000 leak
+    cgroup=small fill oom_kill frames=4000 one-by-one
     echo $? >oom_kill.status
 }
 

@@ -209,6 +209,10 @@ Test(limit, a_trace_that_just_stops_ends_at_memory_only_if_threads_were_taking_t
     assert_verdict(judge_sample(), "none", "");
     memory->rise = 80 * MIB;
     assert_verdict(judge_sample(), "memory", "");
+    memory->used = 750 * MIB;
+    assert_verdict(judge_sample(), "none", "");
+    memory->rise = 260 * MIB;
+    assert_verdict(judge_sample(), "memory", "");
     memory->swap_bytes = 1000 * MIB;
     assert_verdict(judge_sample(), "none", "");
     memory->swap_bytes = memory->rise = 0;
