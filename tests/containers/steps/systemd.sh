@@ -142,7 +142,7 @@ check_max_map_count_is_fixed() {
 # runbook_works SETTING LIMIT COMMAND [RUNNER...]: a JVM with no agent has filled its limit.
 runbook_works() {
     local pid
-    start_unit "${steps:-leak} until=/tmp/go stack=0 pause=200 leak sleep=3000" "$1" Environment= Environment=MALLOC_ARENA_MAX=1
+    start_unit "${filling:-leak} until=/tmp/go stack=0 pause=200 leak sleep=3000" "$1" Environment= Environment=MALLOC_ARENA_MAX=1
     wait_until has log refused
     pid=$(systemctl show --value --property MainPID app.service)
     run_doc "$(block runbook.md 'The steps' sh)" "PID=$pid"
@@ -167,6 +167,6 @@ check_the_runbook_past_the_hard_limit() {
 }
 
 check_the_runbook_under_limit_as() {
-    steps='stack=16777216 leak' runbook_works LimitAS=1G rlimit-as \
+    filling='stack=16777216 leak' runbook_works LimitAS=1G rlimit-as \
         "$(runbook "\`rlimit-as\`, \`rlimit-data\`" ^sudo)" as_shop
 }
