@@ -204,3 +204,10 @@ uint32_t hotspot_tid_of(int memory, uintptr_t java_thread)
                ? tid
                : 0;
 }
+
+bool hotspot_stack_of(int memory, uintptr_t java_thread, uintptr_t *base, uintptr_t *top)
+{
+    return hotspot.anchor && hotspot.stack_base &&
+           memory_read(memory, java_thread + hotspot.stack_base, base, sizeof *base) &&
+           memory_read(memory, java_thread + hotspot.anchor + hotspot.anchor_sp, top, sizeof *top);
+}

@@ -85,3 +85,6 @@ static inline uintptr_t hotspot_blob_part(uintptr_t blob, struct blob_part part)
 bool hotspot_in_native(JNIEnv *env);
 /* The tid of a thread that may have ended. `memory` is from memory_open(). 0 if unknown. */
 uint32_t hotspot_tid_of(int memory, uintptr_t java_thread);
+/* Likewise where its stack begins, and its newest Java frame: 0 while it runs Java code or has
+ * none. */
+bool hotspot_stack_of(int memory, uintptr_t java_thread, uintptr_t *base, uintptr_t *top);

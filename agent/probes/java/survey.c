@@ -4,17 +4,14 @@
 #include "core/base/descriptor.h"
 #include "probes/java/identity.h"
 #include "probes/java/pool.h"
+#include "probes/java/stack_samples.h"
 #include "probes/java/thread_events.h"
 #include "probes/java/thread_fields.h"
 #include "record/libc_threads.h"
-#include "stacks/elements.h"
 #include "stacks/hotspot.h"
 
 #include <sys/mman.h>
 
-#define MAX_STACKS_SAMPLED 128
-#define SAMPLE_DEPTH 64
-#define WORKING_MEMORY_BYTES (4U << 20)
 #define SPARE_REFERENCES 16
 
 struct threads {
@@ -22,14 +19,11 @@ struct threads {
     jint count;
 };
 
-static jmethodID dump_threads;
 static jfieldID atomic_value;
 
 void survey_prepare(struct lookup *lookup)
 {
-    lookup->type = thread_fields.type;
-    dump_threads = lookup_static_method(IF_PRESENT(lookup), "dumpThreads",
-                                        "([Ljava/lang/Thread;)[[Ljava/lang/StackTraceElement;");
+    stack_samples_prepare(lookup);
     lookup_class(lookup, "java/util/concurrent/atomic/AtomicInteger");
     atomic_value = lookup_field(lookup, "value", "I");
 }
@@ -37,8 +31,8 @@ void survey_prepare(struct lookup *lookup)
 /* The JVM aborts when one of its own allocations fails, so see first that there is some room. */
 static bool memory_to_spare(void)
 {
-    void *pages = pages_reserve(WORKING_MEMORY_BYTES);
-    return pages && munmap(pages, WORKING_MEMORY_BYTES) == 0;
+    void *pages = pages_reserve(STACK_SAMPLES_BYTES);
+    return pages && munmap(pages, STACK_SAMPLES_BYTES) == 0;
 }
 
 static void with_all_threads(JNIEnv *env, void (*survey)(JNIEnv *, struct threads, void *),
@@ -101,36 +95,6 @@ static jint index_of_sample(jint sample, jint samples, jint threads)
     return (jint)((int64_t)sample * threads / samples);
 }
 
-/* What Thread.getAllStackTraces calls. JVMTI's way would wait for virtual threads, and would make
- * ids for methods: see stacks/backtrace.h. Returns an array of arrays of elements, or NULL. */
-static jobjectArray dump_stacks(JNIEnv *env, struct threads threads, jint samples)
-{
-    if (!dump_threads || !intern_has_room() || !jvm_heap_has_room(WORKING_MEMORY_BYTES))
-        return NULL;
-    jobjectArray chosen = (*env)->NewObjectArray(env, samples, thread_fields.type, NULL);
-    for (jint i = 0; chosen && i < samples; i++)
-        (*env)->SetObjectArrayElement(env, chosen, i,
-                                      threads.all[index_of_sample(i, samples, threads.count)]);
-    jobjectArray stacks =
-        chosen ? (*env)->CallStaticObjectMethod(env, thread_fields.type, dump_threads, chosen)
-               : NULL;
-    (*env)->ExceptionClear(env);
-    return stacks;
-}
-
-static uint32_t stack_of(JNIEnv *env, jobjectArray elements)
-{
-    FRAME_LIST(list, SAMPLE_DEPTH, 0);
-    jint count = elements ? (*env)->GetArrayLength(env, elements) : 0;
-    for (jint i = 0; i < count && !list.truncated; i++) {
-        jobject element = (*env)->GetObjectArrayElement(env, elements, i);
-        elements_add(env, element, NULL, &list);
-        (*env)->ExceptionClear(env);
-        (*env)->DeleteLocalRef(env, element);
-    }
-    return frame_list_intern(&list);
-}
-
 static bool event_loop_is_stopping(JNIEnv *env, jobject worker)
 {
     jfieldID owner = worker ? class_info_of(env, worker).layout->owner : NULL;
@@ -155,7 +119,7 @@ static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *ac
         activity->state |= STATE_POOL_SHUT_DOWN;
 }
 
-static void record_activity(JNIEnv *env, jthread thread, jobjectArray elements)
+static void record_activity(JNIEnv *env, jthread thread, uint32_t stack)
 {
     jint state = 0;
     (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &state);
@@ -166,7 +130,7 @@ static void record_activity(JNIEnv *env, jthread thread, jobjectArray elements)
         .head = {.time_ns = clock_now_ns(),
                  .java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id)},
         .state = (uint32_t)state,
-        .stack = stack_of(env, elements)};
+        .stack = stack};
     add_pool_use(env, thread, &activity);
     recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
 }
@@ -174,13 +138,16 @@ static void record_activity(JNIEnv *env, jthread thread, jobjectArray elements)
 static void sample_all(JNIEnv *env, struct threads threads, void *unused)
 {
     (void)unused;
-    jint samples = threads.count < MAX_STACKS_SAMPLED ? threads.count : MAX_STACKS_SAMPLED;
-    jobjectArray stacks = dump_stacks(env, threads, samples);
+    jint samples = threads.count < MAX_STACK_SAMPLES ? threads.count : MAX_STACK_SAMPLES;
+    jthread chosen[MAX_STACK_SAMPLES];
+    uint32_t stacks[MAX_STACK_SAMPLES] = {0};
+    for (jint i = 0; i < samples; i++)
+        chosen[i] = threads.all[index_of_sample(i, samples, threads.count)];
+    stack_samples_take(env, chosen, samples, stacks);
     for (jint i = 0, sample = 0;
          i < threads.count && (*env)->PushLocalFrame(env, 2 * POOL_REFERENCES) == JNI_OK; i++) {
-        bool has_stack = stacks && i == index_of_sample(sample, samples, threads.count);
-        record_activity(env, threads.all[i],
-                        has_stack ? (*env)->GetObjectArrayElement(env, stacks, sample++) : NULL);
+        bool has_stack = i == index_of_sample(sample, samples, threads.count);
+        record_activity(env, threads.all[i], has_stack ? stacks[sample++] : 0);
         (*env)->PopLocalFrame(env, NULL);
     }
 }

@@ -9,8 +9,7 @@ void survey_prepare(struct lookup *lookup);
 
 /* Records the identities of threads that were running before the probes were. */
 void survey_identities(JNIEnv *env);
-/* Records each thread's name, state and count of tasks, and the stacks of some. It takes one
- * safepoint. */
+/* Records each thread's name, state and count of tasks, and the stacks of some. */
 void survey_activity(JNIEnv *env);
 /* Whether any thread passes the test, which may make as many references as pool_find. */
 bool survey_any(JNIEnv *env, bool (*test)(JNIEnv *, jthread));

@@ -90,6 +90,19 @@ Test(hazards, samples_are_taken_while_a_starting_thread_holds_a_lock)
     cr_assert_eq(threads_named(trace_path(), "after-sample"), 1);
 }
 
+/* All at once, these stacks would take the JVM over 500 MiB to dump. */
+TestOnEachJdk(hazards, sampling_deep_stacks_takes_little_memory)
+{
+    struct process *puppet = puppet_start(
+        (struct java){.jdk = jdk, .flags = ARGS("-Xint", "-Xmx32m", "-XX:+UseSerialGC")});
+    long before_kib = status_kib(puppet, "VmHWM:");
+    puppet_do(puppet, "call Hazards parkDeep");
+    wait_until(was_sampled("below-4000") && was_sampled("below-200"));
+    cr_assert_lt(status_kib(puppet, "VmHWM:") - before_kib, 64 << 10);
+    process_succeed(puppet);
+    assert_contains(tool_text(ARGS("report", "--json", trace_path())), "Hazards.parkBelow(");
+}
+
 Test(hazards, reused_descriptors_are_left_alone)
 {
     struct process *puppet = puppet_start((struct java){0});

@@ -162,6 +162,29 @@ public class Hazards {
         check(serveThroughJni(Server.class, () -> {}) == answer, "JNI calls the new code");
     }
 
+    private static void parkBelow(int frames) {
+        if (frames > 0) {
+            parkBelow(frames - 1);
+        }
+        Puppet.parkForever();
+    }
+
+    private static void spin() {
+        while (garbage == null) {
+            continue;
+        }
+    }
+
+    public static void parkDeep() {
+        for (int i = 0; i < 100; i++) {
+            int frames = i % 4 == 0 ? 4000 : 200;
+            Puppet.startDaemon(new Thread(() -> parkBelow(frames), "below-" + frames));
+        }
+        Thread spinner = new Thread(Hazards::spin, "spinner");
+        spinner.setDaemon(true);
+        spinner.start();
+    }
+
     public static void reuseDescriptors() throws IOException {
         RandomAccessFile[] files = new RandomAccessFile[12];
         for (int i = 0; i < files.length; i++) {
