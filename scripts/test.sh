@@ -4,7 +4,7 @@
 # Installs what is missing, builds with warnings as errors and runs the steps, by default all:
 #   lint     clang-format, clang-tidy and shellcheck
 #   unit     the unit tests; alone, it needs only the build's packages and Criterion
-#   viewers  the unit tests that open exports in Chromium and promtool
+#   viewers  the unit tests that open exports in Chromium, Firefox and promtool
 #   asan     both of those under AddressSanitizer and UndefinedBehaviorSanitizer
 #   tsan     the stress tests of the ring and the sweeper under ThreadSanitizer
 #   soak     a short run of scripts/soak.sh

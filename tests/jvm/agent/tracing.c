@@ -215,11 +215,10 @@ TestOnEachJdk(tracing, an_embedded_jvm_is_traced)
     const char *libjvm =
         run_ok(ARGS("find", "-H", jdk_home(jdk), "-name", "libjvm.so", "-printf", "%p", "-quit"));
     /* A JDK may come with a C library of its own, which the launcher knows. */
-    run_ok(ARGS("sh", "-c",
-                "patchelf --output embedder --set-interpreter \"$(patchelf --print-interpreter "
-                "\"$0\")\" \"$1\" && "
-                "patchelf --force-rpath --set-rpath \"$(patchelf --print-rpath \"$0\")\" embedder",
-                jdk_program(jdk, "java"), native_path("embedder")));
+    const char *relink =
+        "patchelf --output embedder --set-interpreter $(patchelf --print-interpreter $0) $1 && "
+        "patchelf --force-rpath --set-rpath \"$(patchelf --print-rpath $0)\" embedder";
+    run_ok(ARGS("sh", "-c", relink, jdk_program(jdk, "java"), native_path("embedder")));
     /* On musl the JDK's libraries find libjvm only through this. */
     const char *search = format("LD_LIBRARY_PATH=%s/lib/server", jdk_home(jdk));
     struct process *puppet =
