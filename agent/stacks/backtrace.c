@@ -8,7 +8,7 @@
 
 static struct {
     jclass throwable, element, type, objects, shorts, ints, longs;
-    jfieldID record, depth;
+    jfieldID record, depth, redefinitions;
     jmethodID fill;
     /* One of these three names the frames: in JDK 8, in 9 to 18, and later. */
     jmethodID get_element, name_from_throwable, name_from_record;
@@ -30,6 +30,7 @@ void backtrace_prepare(struct lookup *lookup)
         members.get_element =
             lookup_method(lookup, "getStackTraceElement", "(I)Ljava/lang/StackTraceElement;");
     members.type = lookup_class(lookup, "java/lang/Class");
+    members.redefinitions = lookup_field(lookup, "classRedefinedCount", "I");
     members.objects = lookup_class(lookup, "[Ljava/lang/Object;");
     members.shorts = lookup_class(lookup, "[S");
     members.ints = lookup_class(lookup, "[I");
@@ -65,7 +66,9 @@ static bool hash_column(JNIEnv *env, jobject column, struct backtrace *backtrace
              (*env)->DeleteLocalRef(env, type)) {
             if (!used && !is_a(env, type, members.type))
                 return false;
-            values.ints[used++] = (jint)jvm_identity_hash(type);
+            /* JDK 8 does not always give a redefined class's frames a new version. */
+            values.longs[used++] = (jlong)jvm_identity_hash(type) << 32 |
+                                   (*env)->GetIntField(env, type, members.redefinitions);
         }
         backtrace->frame_count += (size_t)used;
         if (used && backtrace->chunk_count < COUNT_OF(backtrace->classes))

@@ -14,7 +14,7 @@
 struct backtrace {
     jthrowable throwable;
     jobject record;     /* the JVM's own, of arrays within arrays */
-    XXH128_hash_t hash; /* equal for equal stacks, unless the JVM has since redefined a class */
+    XXH128_hash_t hash; /* equal only for equal stacks */
     size_t frame_count;
     jobjectArray classes[32]; /* of the frames, a chunk at a time */
     size_t chunk_count;

@@ -73,7 +73,7 @@ static bool has_visible_room(const struct target *target, const struct need *nee
         room = room_under(limits_read(reader, LIMITS_FULL), need);
         wanted += room.budget ? GROWTH_MARGIN * saturating_sub(before, room.threads) : 0;
     }
-    bool enough = room.threads >= wanted;
+    bool enough = !room.budget || room.threads >= wanted;
     if (!enough) {
         char buffer[256];
         struct text limit = text_over(buffer, sizeof buffer);

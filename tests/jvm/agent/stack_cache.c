@@ -19,9 +19,11 @@ TestOnEachJdk(stack_cache, is_right_and_loses_nothing_in_turmoil)
     long long created = 0;
     size_t index;
     json_t *each;
-    json_array_foreach(json_at(report, "sites"), index,
-                       each) if (strstr(json_text_at(each, "label"), "Victim")) created +=
-        json_int_at(each, "created");
+    json_array_foreach(json_at(report, "sites"), index, each)
+    {
+        if (strstr(json_text_at(each, "label"), "Victim"))
+            created += json_int_at(each, "created");
+    }
     cr_assert_eq(created, STARTS);
     cr_assert_gt(verified(report, "cached stacks"), STARTS * 3 / 4, "%s",
                  json_show(json_at(report, "notes")));
