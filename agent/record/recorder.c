@@ -35,7 +35,7 @@ static struct {
     _Atomic uint32_t syncs_asked, syncs_done, sync_abandoned;
 } recorder;
 
-static void wake_writer(void)
+RARE static void wake_writer(void)
 {
     if (atomic_exchange(&recorder.sleep, AWAKE) != AWAKE)
         futex_wake(&recorder.sleep);

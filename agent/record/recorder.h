@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/options.h"
+#include "record/hot.h"
 #include "record/records.h"
 
 #include <pthread.h>

@@ -1,5 +1,7 @@
 #include "record/tickets.h"
 
+#include "record/hot.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -118,8 +120,8 @@ static uint32_t vacate(struct table *table, uint32_t limit)
     return table->last_id;
 }
 
-uint32_t tickets_add(enum id_table table, XXH128_hash_t hash, size_t content_bytes,
-                     bool (*define)(void *context, uint32_t ticket), void *context)
+RARE uint32_t tickets_add(enum id_table table, XXH128_hash_t hash, size_t content_bytes,
+                          bool (*define)(void *context, uint32_t ticket), void *context)
 {
     struct table *into = &tables[table];
     pthread_mutex_lock(&adding);

@@ -14,7 +14,7 @@ struct mixer {
     uint64_t words[16]; /* two that carry the hash so far, those not yet hashed, then zeros */
 };
 
-__attribute__((noinline)) static void fold(struct mixer *mixer)
+__attribute__((hot, flatten, noinline)) static void fold(struct mixer *mixer)
 {
     XXH128_hash_t hash = XXH3_128bits(mixer->words, sizeof mixer->words);
     *mixer = (struct mixer){.count = 2, .words = {hash.low64, hash.high64}};

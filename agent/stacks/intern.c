@@ -26,7 +26,7 @@ static uint32_t intern(enum id_table table, const void *key, size_t key_bytes, u
     return ticket;
 }
 
-uint32_t intern_text(const char *value)
+RARE uint32_t intern_text(const char *value)
 {
     pb_text text = PB_INIT(TEXT);
     text.value = (char *)value;

@@ -68,7 +68,7 @@ static void clear_shortage(JNIEnv *env)
         (*env)->Throw(env, thrown);
 }
 
-__attribute__((noinline)) static uint32_t ask_the_jvm(JNIEnv *env, const struct request *request)
+RARE static uint32_t ask_the_jvm(JNIEnv *env, const struct request *request)
 {
     if ((*env)->PushLocalFrame(env, BACKTRACE_REFERENCES) != JNI_OK)
         return 0;
@@ -86,16 +86,14 @@ __attribute__((noinline)) static uint32_t ask_the_jvm(JNIEnv *env, const struct 
     return id;
 }
 
-__attribute__((noinline)) static uint32_t name_raw_frames(JNIEnv *env, uint32_t depth,
-                                                          uint32_t skipped)
+RARE static uint32_t name_raw_frames(JNIEnv *env, uint32_t depth, uint32_t skipped)
 {
     FRAME_LIST(raw, depth, skipped);
     return raw_names_gather(env, &raw) ? frame_list_intern(&raw) : 0;
 }
 
 /* Loaders are left out: one that takes the place of an unloaded twin can get its fingerprints. */
-__attribute__((noinline)) static void verify(JNIEnv *env, struct request request,
-                                             XXH128_hash_t fingerprint)
+RARE static void verify(JNIEnv *env, struct request request, XXH128_hash_t fingerprint)
 {
     request.bare = true;
     fingerprint.low64++;

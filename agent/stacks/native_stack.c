@@ -100,7 +100,7 @@ void native_stack_configure(uint32_t depth)
 }
 
 /* unw_backtrace is faster, but leaves 256 KiB in each thread that calls it. */
-uint32_t native_stack_here(void)
+RARE uint32_t native_stack_here(void)
 {
     unw_context_t context;
     unw_cursor_t cursor;

@@ -1,5 +1,6 @@
 #include "stacks/walk.h"
 
+#include "record/hot.h"
 #include "stacks/hotspot.h"
 #include "stacks/metadata.h"
 
@@ -67,7 +68,7 @@ static bool step_entry(struct walk *walk)
 }
 
 /* Until this has found the slot, nothing says that a frame holds a method where it should. */
-__attribute__((noinline)) static bool learn_interpreter(uintptr_t fp, uintptr_t method)
+RARE static bool learn_interpreter(uintptr_t fp, uintptr_t method)
 {
     struct peek peek = {0};
     struct method_parts parts = method_read(&peek, method);

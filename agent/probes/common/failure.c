@@ -32,8 +32,8 @@ static bool needs_evidence(const struct record_failure *failure)
     return true;
 }
 
-void failure_record(struct thread_state *state, const struct creation *creation, int error,
-                    int errno_left)
+RARE void failure_record(struct thread_state *state, const struct creation *creation, int error,
+                         int errno_left)
 {
     struct record_failure failure = {
         .head = {.time_ns = clock_now_ns(), .tid = state->start.head.tid},

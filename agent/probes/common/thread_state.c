@@ -53,7 +53,7 @@ void thread_state_give_back(struct thread_state *state)
 }
 
 /* The writer reads a native thread's name a moment after it starts, which a short life outruns. */
-static void record_native_name(const struct record_head *head)
+RARE static void record_native_name(const struct record_head *head)
 {
     struct record_rename *rename = recorder_reserve(sizeof *rename + TASK_NAME_BYTES, URGENCY_LOW);
     if (!rename)
@@ -87,7 +87,7 @@ void thread_state_record_end(struct thread_state *state)
     recorder_put(RECORD_END, &end, sizeof end, URGENCY_NORMAL);
 }
 
-static void leave(void *state)
+HOT static void leave(void *state)
 {
     thread_state_record_end(state);
     thread_state_give_back(state);
@@ -121,7 +121,7 @@ struct thread_state *thread_state_current(void)
     return pthread_getspecific(states.key);
 }
 
-static struct thread_state *adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
+RARE static struct thread_state *adopt(uint32_t kind, uint32_t flags, uint32_t parent_tid)
 {
     struct thread_state *state = thread_state_take();
     if (!state)

@@ -138,7 +138,7 @@ static size_t index_of(const struct class_layout *layout)
 }
 
 /* The tag has the name's id in its high half, and the layout's index in the low. */
-__attribute__((noinline)) static uint64_t learn(JNIEnv *env, jclass type)
+RARE static uint64_t learn(JNIEnv *env, jclass type)
 {
     struct class_layout layout = {0};
     for (jclass at = (*env)->NewLocalRef(env, type), super; at; at = super) {

@@ -23,7 +23,7 @@ static const char hook_class[] = "\xca\xfe\xba\xbe\0\0\0\x34"            /* for 
 
 static atomic_bool patched;
 
-static void JNICALL built(JNIEnv *env, jclass hook, jobject executor)
+HOT static void JNICALL built(JNIEnv *env, jclass hook, jobject executor)
 {
     (void)hook;
     uint32_t stack = recorder_active() ? java_stack_here(env, 1) : 0;

@@ -6,7 +6,7 @@
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 
-__attribute__((noinline)) static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
+RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 {
     char name[JAVA_NAME_BYTES];
     uint32_t id = intern_text(java_field_text(env, group, thread_fields.group_name, name));

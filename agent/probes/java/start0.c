@@ -43,8 +43,7 @@ static bool record_refused_size(JNIEnv *env, jthread thread, jthrowable thrown,
 }
 
 /* The exception is set aside meanwhile, as JNI allows next to nothing while one is pending. */
-__attribute__((noinline)) static bool look_into_failure(JNIEnv *env, jthread thread,
-                                                        struct thread_state *state)
+RARE static bool look_into_failure(JNIEnv *env, jthread thread, struct thread_state *state)
 {
     const struct java_start *start = state->starting;
     if (start->asked && !start->waited)
@@ -61,14 +60,14 @@ __attribute__((noinline)) static bool look_into_failure(JNIEnv *env, jthread thr
 }
 
 /* Shutdown hooks are threads, so there is no orderly way out. */
-static void end_the_jvm(void)
+RARE static void end_the_jvm(void)
 {
     ending_record(EXIT_HOW(ON_FAILURE), FAILURE_EXIT_STATUS);
     log_message("ending the JVM with status %d, as onfailure=exit asks", FAILURE_EXIT_STATUS);
     _exit(FAILURE_EXIT_STATUS);
 }
 
-static void JNICALL start0(JNIEnv *env, jthread thread)
+HOT static void JNICALL start0(JNIEnv *env, jthread thread)
 {
     void (*original)(JNIEnv *, jthread) = start0_wrapper.original;
     struct thread_state *state = thread_state_if_tracing();

@@ -24,19 +24,25 @@ void thread_events_spare_virtual_threads(void)
         set_event(JVMTI_EVENT_THREAD_END, false);
 }
 
-void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+/* For a thread that has attached, or whose start was not seen. */
+RARE static struct assignment read_own(JNIEnv *env, jthread thread)
+{
+    return identity_read_assignment(env, thread);
+}
+
+HOT void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
     struct thread_state *state = jvm.ready ? thread_state_if_tracing() : NULL;
     if (!state)
         return;
     struct assignment assignment =
-        state->assignment.role ? state->assignment : identity_read_assignment(env, thread);
+        state->assignment.role ? state->assignment : read_own(env, thread);
     state->name_hash = identity_bind(env, thread, &assignment,
                                      (struct record_bind){.head.tid = state->start.head.tid});
 }
 
-void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+HOT void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
     struct thread_state *state = jvm.ready ? thread_state_if_tracing() : NULL;

@@ -25,7 +25,7 @@ struct call {
 
 typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
-static void *trampoline(void *argument)
+HOT static void *trampoline(void *argument)
 {
     struct thread_state *state = argument;
     void *(*routine)(void *) = state->routine;
@@ -68,9 +68,8 @@ static void describe_java(const struct java_start *start, struct creation *creat
     creation->native_stack = native_stack_of_java_start();
 }
 
-__attribute__((noinline)) static void describe_other(const struct thread_state *parent,
-                                                     const struct call *call,
-                                                     struct creation *creation)
+RARE static void describe_other(const struct thread_state *parent, const struct call *call,
+                                struct creation *creation)
 {
     bool by_jvm = hotspot_holds(call->caller);
     creation->kind = by_jvm || hotspot_holds(call->routine) ? KIND(VM) : KIND(NATIVE);
@@ -124,7 +123,7 @@ static int create_traced(create_function *next, const struct call *call,
     return error;
 }
 
-static int create(size_t variant, const struct call *call)
+HOT __attribute__((noinline)) static int create(size_t variant, const struct call *call)
 {
     create_function *next = (create_function *)pthread_create_hook.next[variant];
     int errno_before = errno;
@@ -150,8 +149,8 @@ static int create(size_t variant, const struct call *call)
 }
 
 #define VARIANT(index)                                                                             \
-    static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,                 \
-                              void *(*routine)(void *), void *argument)                            \
+    HOT static int create_##index(pthread_t *thread, const pthread_attr_t *attributes,             \
+                                  void *(*routine)(void *), void *argument)                        \
     {                                                                                              \
         return create(index, &(struct call){thread, attributes, routine, argument,                 \
                                             __builtin_return_address(0)});                         \
