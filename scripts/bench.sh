@@ -13,7 +13,7 @@
 #   gradle     a Gradle build under --fail-on leftovers
 #   verbs      each verb on 1,000 and on BENCH_THREADS (5000000) threads
 #   sources    `report` on a dump of 30,000 threads and on a log of 1 GB, beside `grep -c`
-# All of them take about 100 minutes; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
+# All of them take over two hours; BENCH_ROUNDS (20) sets how often CPU is measured afresh.
 # Run nothing else meanwhile. THREADTRACE_TEST_AGENT and THREADTRACE_TEST_TOOL name other binaries.
 . "$(dirname "$0")/lib/common.sh"
 . "$root/scripts/lib/debian.sh"
