@@ -19,7 +19,7 @@ static struct {
 struct request {
     uint32_t depth, skipped;
     bool walked; /* the raw walk was not lost */
-    bool bare;   /* leave out sources and loaders */
+    bool bare;   /* leave out files, sources and loaders */
 };
 
 void java_stack_configure(const struct options *options)
@@ -55,7 +55,7 @@ static uint32_t name_backtrace(JNIEnv *env, const struct backtrace *backtrace,
     if (request->walked)
         check_raw_walk(env, &named, request->skipped);
     for (uint32_t i = 0; request->bare && i < named.count; i++)
-        named.frames[i].source = named.frames[i].loader = 0;
+        named.frames[i].file = named.frames[i].source = named.frames[i].loader = 0;
     return frame_list_intern(&named);
 }
 
@@ -92,7 +92,8 @@ RARE static uint32_t name_raw_frames(JNIEnv *env, uint32_t depth, uint32_t skipp
     return raw_names_gather(env, &raw) ? frame_list_intern(&raw) : 0;
 }
 
-/* Loaders are left out: one that takes the place of an unloaded twin can get its fingerprints. */
+/* Loaders are left out, as one that takes the place of an unloaded twin can get its fingerprints.
+ * So are files, as the JVM loses a running frame's when its class is redefined. */
 RARE static void verify(JNIEnv *env, struct request request, XXH128_hash_t fingerprint)
 {
     request.bare = true;
