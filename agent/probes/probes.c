@@ -27,11 +27,6 @@ static struct hook *const all_hooks[] = {&exit_hook,
                                          &fatal_exit_hook,
                                          NULL};
 
-static void hook_libc(void)
-{
-    got_install(libc_is_musl() ? all_hooks : all_hooks + 1); /* only musl needs the first */
-}
-
 static void set_event(jvmtiEvent event, jvmtiEventMode mode)
 {
     (*jvm.jvmti)->SetEventNotificationMode(jvm.jvmti, mode, event, NULL);
@@ -95,6 +90,7 @@ static bool connect_to_jvm(JavaVM *vm)
     int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
     hotspot_locate((*jvmti)->GetVersionNumber, major == 1 ? 8 : major);
     abort_hook.only_in = fatal_exit_hook.only_in = (const void *)hotspot.start;
+    exit_hook.unneeded = !libc_is_musl();
     no_pipe_hook.only_in = native_stack_library();
     got_install(unwinder_hooks);
     const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
@@ -111,7 +107,7 @@ static void start_at_load(void)
 {
     thread_state_adopt_main();
     recorder_ensure_writer(); /* having no room for it is just what the trace should explain */
-    hook_libc();
+    got_install(all_hooks);
     set_running_events(JVMTI_ENABLE);
     set_event(JVMTI_EVENT_VM_INIT, JVMTI_ENABLE);
     set_event(JVMTI_EVENT_CLASS_LOAD, JVMTI_ENABLE);
@@ -124,7 +120,7 @@ static const char *start_in_running_jvm(void)
     void *env = NULL;
     (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6);
     hook_java(env);
-    hook_libc();
+    got_install(all_hooks);
     set_running_events(JVMTI_ENABLE);
     if (!recorder_ensure_writer()) {
         set_running_events(JVMTI_DISABLE);

@@ -68,6 +68,20 @@ static void end_vanished(struct intake *intake)
     }
 }
 
+void census_end_absent(struct intake *intake)
+{
+    struct journal *journal = intake->journal;
+    for (const struct thread *thread = intake->roll_call_over ? journal->model->threads : NULL,
+                             *next;
+         thread; thread = next) {
+        next = thread->next;
+        if (!thread->is.bound || !map_get(&intake->absent, thread->is.java_id))
+            continue;
+        uint64_t cpu_us = cpu_ns_of(thread->is.tid) / NS_PER_US;
+        intake_end(intake, thread, journal_now_us(journal), cpu_us ? cpu_us : thread->is.cpu_us);
+    }
+}
+
 /* The folder has a link for each task, which is the one count that costs the same for any number.
  */
 static size_t count_tasks(void)

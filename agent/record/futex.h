@@ -26,3 +26,16 @@ static inline bool counter_reached(uint32_t counter, uint32_t value)
 {
     return (int32_t)(counter - value) >= 0;
 }
+
+/* Waits until a counter has come to a value. False at the time-out. */
+static inline bool counter_await(_Atomic uint32_t *counter, uint32_t value, uint64_t timeout_ms)
+{
+    uint64_t deadline_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
+    for (;;) {
+        uint32_t seen = *counter;
+        uint64_t now_ns = clock_now_ns();
+        if (counter_reached(seen, value) || now_ns >= deadline_ns)
+            return counter_reached(seen, value);
+        futex_wait(counter, seen, deadline_ns - now_ns);
+    }
+}

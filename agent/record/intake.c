@@ -12,6 +12,8 @@ void intake_restart(struct intake *intake)
 {
     struct arena *arena = intake->journal->model->arena;
     map_clear(&intake->tids_by_java_id, arena);
+    map_clear(&intake->absent, arena);
+    intake->roll_call_over = false;
     map_clear(&intake->joined_early[0], arena);
     map_clear(&intake->joined_early[1], arena);
     memset(intake->recent_ends, 0, sizeof intake->recent_ends);
@@ -224,6 +226,15 @@ static void take_failure(struct intake *intake, const struct record_failure *rec
         intake_failure(intake, &other, NULL);
 }
 
+/* A thread that was only found may be a native one, which outlives its Java identity. */
+static void call_roll(struct intake *intake)
+{
+    const struct model *model = intake->journal->model;
+    model_for_each_thread (model, thread)
+        if (thread->is.kind == KIND(JAVA) && thread->is.bound && !(thread->is.flags & THREAD_FOUND))
+            map_set(&intake->absent, model->arena, thread->is.java_id, true);
+}
+
 static void take_thread_record(struct intake *intake, uint8_t type, const void *record,
                                uint64_t time_us)
 {
@@ -241,6 +252,7 @@ static void take_thread_record(struct intake *intake, uint8_t type, const void *
     } else if (type == RECORD_RENAME) {
         take_rename(intake, thread, record, time_us);
     } else if (type == RECORD_ACTIVITY) {
+        map_remove(&intake->absent, head->java_id);
         struct step *step = begin_step(intake, STEP(ACTIVITY), time_us, tid);
         step->state = ((const struct record_activity *)record)->state;
         step->stack = resolve(intake, ID_STACK, ((const struct record_activity *)record)->stack);
@@ -317,6 +329,10 @@ static void take(void *context, uint8_t type, void *record, size_t bytes)
         intake_start(intake, record);
     else if (type == RECORD_JOIN)
         take_join(intake, record, time_us);
+    else if (type == RECORD_ROLL_CALL)
+        call_roll(intake);
+    else if (type == RECORD_ROLL_CALL_OVER)
+        intake->roll_call_over = true;
     else if (type == RECORD_FAILURE)
         take_failure(intake, record);
     else if (type == RECORD_EXIT)

@@ -17,6 +17,8 @@ struct intake {
     /* These two wait for the writer to gather evidence. A time of 0 means there is none. */
     struct record_failure failure;
     struct record_exit exit;
+    struct map absent; /* the Java ids that have not answered the roll call */
+    bool roll_call_over;
 
     /* The rest is the intake's own. */
     struct step step;

@@ -279,22 +279,13 @@ bool recorder_sync(uint64_t timeout_ms)
     hurry_writer();
     if (!recorder.has_thread)
         work_without_writer();
-    uint64_t deadline_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
-    for (;;) {
-        uint32_t done = recorder.syncs_done;
-        uint64_t now_ns = clock_now_ns();
-        if (counter_reached(done, ticket))
-            return true;
-        if (!counter_reached(done, recorder.sync_abandoned))
-            return false;
-        if (now_ns >= deadline_ns) {
-            /* A short wait that runs out says nothing about the disk. */
-            if (timeout_ms >= SYNC_PATIENT_MS)
-                recorder.sync_abandoned = ticket;
-            return false;
-        }
-        futex_wait(&recorder.syncs_done, done, deadline_ns - now_ns);
-    }
+    bool stuck = !counter_reached(recorder.syncs_done, recorder.sync_abandoned);
+    if (counter_await(&recorder.syncs_done, ticket, stuck ? 0 : timeout_ms))
+        return true;
+    /* A short wait that runs out says nothing about the disk. */
+    if (!stuck && timeout_ms >= SYNC_PATIENT_MS)
+        recorder.sync_abandoned = ticket;
+    return false;
 }
 
 void recorder_expect_change(void)

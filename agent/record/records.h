@@ -14,6 +14,10 @@ enum record_type {
     RECORD_END,
     RECORD_JOIN,
     RECORD_ACTIVITY,
+    /* Thread.join returns before the kernel's thread is gone, and a JVM that exits then may stop it
+     * for good. So a Java thread that has no activity between these two marks has ended. */
+    RECORD_ROLL_CALL,
+    RECORD_ROLL_CALL_OVER,
     RECORD_FAILURE,
     RECORD_EXIT,
 };

@@ -202,6 +202,7 @@ static void record_exit(struct writer *writer)
     journal_tend(journal, true);
     record_limits(writer, fatal ? LIMITS_FULL : LIMITS_QUICK);
     take_full_census(writer);
+    census_end_absent(&writer->intake);
     census_cpu(journal);
     record_losses(writer);
     journal_event(journal, &exit, journal_now_us(journal));

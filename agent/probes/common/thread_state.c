@@ -75,11 +75,8 @@ static uint64_t own_cpu_ns(const struct thread_state *state, uint64_t now_ns)
                                                           : clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
-void thread_state_record_end(struct thread_state *state)
+static void record_end(const struct thread_state *state)
 {
-    if (state->ended || !recorder_active())
-        return;
-    state->ended = true;
     struct record_end end = {.head = {.time_ns = clock_now_ns(), .tid = state->start.head.tid}};
     end.cpu_ns = own_cpu_ns(state, end.head.time_ns);
     if (state->start.creation.kind != KIND(JAVA))
@@ -89,7 +86,8 @@ void thread_state_record_end(struct thread_state *state)
 
 HOT static void leave(void *state)
 {
-    thread_state_record_end(state);
+    if (recorder_active())
+        record_end(state);
     thread_state_give_back(state);
 }
 
@@ -145,6 +143,11 @@ void thread_state_adopt_main(void)
 {
     uint32_t pid = (uint32_t)getpid();
     adopt(KIND(MAIN), THREAD_OLDER, libc_own_tid() == pid ? 0 : pid);
+}
+
+void thread_state_adopt_agent(void)
+{
+    adopt(KIND(AGENT), 0, 0);
 }
 
 bool thread_state_has_stack(const struct thread_state *state, size_t bytes)

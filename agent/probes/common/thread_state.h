@@ -27,14 +27,13 @@ struct thread_state {
     struct assignment assignment; /* its role is 0 if the parent read none */
 
     struct java_start *starting;
-    uint64_t name_hash; /* of the last name recorded, or 0 */
     uint64_t renamed_ns;
     uint32_t renames;
     struct creation refused; /* and being retried by the JVM */
     int refused_errno;
     uint8_t refusals; /* so far */
     bool creating;    /* inside the pthread_create hook */
-    bool ended;
+    bool rename_skipped;
     _Atomic uint32_t next_free;
 };
 
@@ -46,8 +45,6 @@ struct thread_state *thread_state_take(void);
 void thread_state_give_back(struct thread_state *state);
 /* Makes the state the calling thread's, and records that the thread has started. */
 void thread_state_enter(struct thread_state *state);
-/* Records the end ahead of the release, for a thread that has only its exit left. */
-void thread_state_record_end(struct thread_state *state);
 
 /* The calling thread's state, or NULL. */
 struct thread_state *thread_state_current(void);
@@ -56,6 +53,8 @@ struct thread_state *thread_state_current(void);
 struct thread_state *thread_state_if_tracing(void);
 /* Records the calling thread as the one that is creating the JVM. */
 void thread_state_adopt_main(void);
+/* For a thread of the agent's that has announced itself, and is about to attach. */
+void thread_state_adopt_agent(void);
 
 /* Whether the calling thread's stack has this much left, as far as is known. */
 bool thread_state_has_stack(const struct thread_state *state, size_t bytes);

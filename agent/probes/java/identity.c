@@ -1,10 +1,11 @@
 #include "probes/java/identity.h"
 
-#include "core/base/table.h"
 #include "probes/java/pool.h"
 #include "probes/java/thread_fields.h"
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
+
+#include <string.h>
 
 RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 {
@@ -45,8 +46,8 @@ struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
 }
 
 /* No call to the JVM between reserve and commit: it could stop there, and hold up the ring. */
-uint64_t identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignment,
-                       struct record_bind bind)
+void identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignment,
+                   struct record_bind bind)
 {
     struct java_string string = java_string_in(env, thread, thread_fields.name);
     char name[string.room_bytes];
@@ -63,16 +64,13 @@ uint64_t identity_bind(JNIEnv *env, jthread thread, const struct assignment *ass
         memcpy(record->name, name, length + 1);
         recorder_commit(record, RECORD_BIND);
     }
-    return XXH3_64bits(name, length);
 }
 
-void identity_rename(JNIEnv *env, jthread thread, uint64_t known_name_hash)
+void identity_rename(JNIEnv *env, jthread thread)
 {
     struct java_string string = java_string_in(env, thread, thread_fields.name);
     char name[string.room_bytes];
     size_t length = java_string_utf8(env, string, name);
-    if (XXH3_64bits(name, length) == known_name_hash)
-        return;
     uint64_t java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id);
     struct record_rename *record = recorder_reserve(sizeof *record + length + 1, URGENCY_LOW);
     if (!record)

@@ -1,9 +1,9 @@
 #include "probes/java/sampler.h"
 
+#include "probes/common/thread_state.h"
 #include "probes/java/grace.h"
 #include "probes/java/survey.h"
 #include "record/futex.h"
-#include "record/recorder.h"
 
 #define NAME "threadtrace sampler"
 #define STOP_TIMEOUT_S 1
@@ -49,7 +49,7 @@ static void serve(JNIEnv *env)
         bool last = sampler.stopping;
         if (last && sampler.grace_ms)
             grace_wait(env, sampler.grace_ms);
-        survey_activity(env);
+        survey_activity(env, last);
         if (last)
             return;
         report_done(ticket);
@@ -61,6 +61,7 @@ static void serve(JNIEnv *env)
 static void *run(void *argument)
 {
     recorder_announce_thread(NAME, argument);
+    thread_state_adopt_agent();
     JavaVMAttachArgs identity = {JNI_VERSION_1_6, NAME, sampler.group};
     void *env = NULL;
     if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, &env, &identity) == JNI_OK) {
@@ -116,14 +117,9 @@ void sampler_start(JNIEnv *env)
 void sampler_sample(uint64_t timeout_ms)
 {
     uint32_t ticket = ask();
-    uint64_t deadline_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
-    for (;;) {
-        uint32_t done = sampler.done;
-        uint64_t now_ns = clock_now_ns();
-        if (!sampler.running || counter_reached(done, ticket) || now_ns >= deadline_ns)
-            return;
-        futex_wait(&sampler.done, done, deadline_ns - now_ns);
-    }
+    /* A sampler that stops after this test answers every ticket as it goes. */
+    if (sampler.running)
+        counter_await(&sampler.done, ticket, timeout_ms);
 }
 
 void sampler_stop(void)

@@ -1,8 +1,9 @@
 /* Wraps the native method behind Thread.setName. From 21 on it is called only when a thread names
- * itself; other renames are found at the thread's end and by surveys. */
+ * itself; other renames are found by surveys. */
 #include "probes/common/thread_state.h"
 #include "probes/java/identity.h"
 #include "probes/java/natives.h"
+#include "probes/java/thread_events.h"
 #include "probes/java/thread_fields.h"
 #include "stacks/hotspot.h"
 
@@ -26,9 +27,11 @@ static void JNICALL set_native_name(JNIEnv *env, jthread thread, jstring name)
         bool own = (uintptr_t)(*env)->GetLongField(env, thread, thread_fields.java_thread) ==
                    hotspot_java_thread(env);
         if (own)
-            state->name_hash = 0; /* so that its end records a name that is skipped now */
-        if (!own || within_budget(state))
-            identity_rename(env, thread, 0);
+            state->rename_skipped = !within_budget(state);
+        if (own && state->rename_skipped)
+            thread_events_need_end();
+        else
+            identity_rename(env, thread);
     }
     ((void (*)(JNIEnv *, jthread, jstring))set_native_name_wrapper.original)(env, thread, name);
 }

@@ -119,42 +119,54 @@ static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *ac
         activity->state |= STATE_POOL_SHUT_DOWN;
 }
 
-static void record_activity(JNIEnv *env, jthread thread, uint32_t stack)
+/* False if the ring had no room. */
+static bool record_activity(JNIEnv *env, jthread thread, uint32_t stack)
 {
     jint state = 0;
     (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &state);
     if (!(state & JVMTI_THREAD_STATE_ALIVE))
-        return;
-    identity_rename(env, thread, 0);
+        return true;
+    identity_rename(env, thread);
     struct record_activity activity = {
         .head = {.time_ns = clock_now_ns(),
                  .java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id)},
         .state = (uint32_t)state,
         .stack = stack};
     add_pool_use(env, thread, &activity);
-    recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
+    return recorder_put(RECORD_ACTIVITY, &activity, sizeof activity, URGENCY_LOW);
 }
 
-static void sample_all(JNIEnv *env, struct threads threads, void *unused)
+static void sample_all(JNIEnv *env, struct threads threads, void *all_recorded)
 {
-    (void)unused;
     jint samples = threads.count < MAX_STACK_SAMPLES ? threads.count : MAX_STACK_SAMPLES;
     jthread chosen[MAX_STACK_SAMPLES];
     uint32_t stacks[MAX_STACK_SAMPLES] = {0};
     for (jint i = 0; i < samples; i++)
         chosen[i] = threads.all[index_of_sample(i, samples, threads.count)];
     stack_samples_take(env, chosen, samples, stacks);
+    jint recorded = 0;
     for (jint i = 0, sample = 0;
          i < threads.count && (*env)->PushLocalFrame(env, 2 * POOL_REFERENCES) == JNI_OK; i++) {
         bool has_stack = i == index_of_sample(sample, samples, threads.count);
-        record_activity(env, threads.all[i], has_stack ? stacks[sample++] : 0);
+        recorded += record_activity(env, threads.all[i], has_stack ? stacks[sample++] : 0);
         (*env)->PopLocalFrame(env, NULL);
     }
+    *(bool *)all_recorded = recorded == threads.count;
 }
 
-void survey_activity(JNIEnv *env)
+static bool put_mark(enum record_type type)
 {
-    with_all_threads(env, sample_all, NULL);
+    struct record_head mark = {.time_ns = clock_now_ns()};
+    return recorder_put(type, &mark, sizeof mark, URGENCY_LOW);
+}
+
+void survey_activity(JNIEnv *env, bool last)
+{
+    bool roll_call = last && put_mark(RECORD_ROLL_CALL);
+    bool all_recorded = false;
+    with_all_threads(env, sample_all, &all_recorded);
+    if (roll_call && all_recorded)
+        put_mark(RECORD_ROLL_CALL_OVER);
 }
 
 struct question {

@@ -9,7 +9,8 @@ void survey_prepare(struct lookup *lookup);
 
 /* Records the identities of threads that were running before the probes were. */
 void survey_identities(JNIEnv *env);
-/* Records each thread's name, state and count of tasks, and the stacks of some. */
-void survey_activity(JNIEnv *env);
+/* Records each thread's name, state and count of tasks, and the stacks of some. The last survey is
+ * also a roll call: see RECORD_ROLL_CALL. */
+void survey_activity(JNIEnv *env, bool last);
 /* Whether any thread passes the test, which may make as many references as pool_find. */
 bool survey_any(JNIEnv *env, bool (*test)(JNIEnv *, jthread));

@@ -53,4 +53,4 @@ __asm__(".pushsection .text\n"
         ".size dlsym_wrapper, . - dlsym_wrapper\n"
         ".popsection\n");
 
-struct hook dlsym_hook = {"dlsym", NULL, {dlsym_wrapper}, {dlsym}};
+struct hook dlsym_hook = {.symbol = "dlsym", .variants = {dlsym_wrapper}, .next = {dlsym}};

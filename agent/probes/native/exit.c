@@ -10,4 +10,4 @@ static void on_exit_call(int status)
     exit(status);
 }
 
-struct hook exit_hook = {"exit", NULL, {on_exit_call}, {exit}};
+struct hook exit_hook = {.symbol = "exit", .variants = {on_exit_call}, .next = {exit}};

@@ -19,5 +19,5 @@ static void on_immediate_exit(int status)
     _exit(status);
 }
 
-struct hook abort_hook = {"abort", NULL, {on_abort}, {abort}};
-struct hook fatal_exit_hook = {"_exit", NULL, {on_immediate_exit}, {_exit}};
+struct hook abort_hook = {.symbol = "abort", .variants = {on_abort}, .next = {abort}};
+struct hook fatal_exit_hook = {.symbol = "_exit", .variants = {on_immediate_exit}, .next = {_exit}};

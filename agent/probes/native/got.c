@@ -87,7 +87,7 @@ static void patch_relocations(const struct dl_phdr_info *library, const struct l
         if ((type != JUMP_SLOT && type != GLOB_DAT) || symbol->st_shndx != SHN_UNDEF)
             continue;
         for (struct hook *const *hook = hooks; *hook; hook++)
-            if (!strcmp(names + symbol->st_name, (*hook)->symbol) &&
+            if (!(*hook)->unneeded && !strcmp(names + symbol->st_name, (*hook)->symbol) &&
                 ((*hook)->only_in ? loaded_elf_holds(library, (uintptr_t)(*hook)->only_in)
                                   : !is_agent)) {
                 pthread_mutex_lock(&patching);

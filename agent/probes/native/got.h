@@ -16,6 +16,7 @@ struct hook {
      * is. */
     void *variants[HOOK_VARIANTS];
     void *next[HOOK_VARIANTS];
+    bool unneeded; /* in this process, so nothing is patched for it */
 };
 
 /* `all` ends with NULL and must last. Patches every loaded library. */

@@ -12,4 +12,4 @@ static int refuse_pipe(const int ends[2], int flags)
     return -1;
 }
 
-struct hook no_pipe_hook = {"pipe2", NULL, {refuse_pipe}, {pipe2}};
+struct hook no_pipe_hook = {.symbol = "pipe2", .variants = {refuse_pipe}, .next = {pipe2}};

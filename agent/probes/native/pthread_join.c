@@ -41,8 +41,11 @@ static int timed_join(pthread_t thread, void **result, const struct timespec *de
     return error;
 }
 
-struct hook pthread_join_hook = {"pthread_join", NULL, {join}, {pthread_join}};
-struct hook pthread_detach_hook = {"pthread_detach", NULL, {detach}, {pthread_detach}};
-struct hook pthread_tryjoin_hook = {"pthread_tryjoin_np", NULL, {try_join}, {pthread_tryjoin_np}};
+struct hook pthread_join_hook = {
+    .symbol = "pthread_join", .variants = {join}, .next = {pthread_join}};
+struct hook pthread_detach_hook = {
+    .symbol = "pthread_detach", .variants = {detach}, .next = {pthread_detach}};
+struct hook pthread_tryjoin_hook = {
+    .symbol = "pthread_tryjoin_np", .variants = {try_join}, .next = {pthread_tryjoin_np}};
 struct hook pthread_timedjoin_hook = {
-    "pthread_timedjoin_np", NULL, {timed_join}, {pthread_timedjoin_np}};
+    .symbol = "pthread_timedjoin_np", .variants = {timed_join}, .next = {pthread_timedjoin_np}};
