@@ -18,7 +18,8 @@ static struct {
 
 struct request {
     uint32_t depth, skipped;
-    bool walked; /* the raw walk was not lost */
+    XXH128_hash_t fingerprint;
+    bool walked; /* the raw walk was not lost, so there is a fingerprint */
     bool bare;   /* leave out files, sources and loaders */
 };
 
@@ -86,46 +87,61 @@ RARE static uint32_t ask_the_jvm(JNIEnv *env, const struct request *request)
     return id;
 }
 
-RARE static uint32_t name_raw_frames(JNIEnv *env, uint32_t depth, uint32_t skipped)
+RARE static uint32_t name_raw_frames(JNIEnv *env, const struct request *request)
 {
-    FRAME_LIST(raw, depth, skipped);
+    FRAME_LIST(raw, request->depth, request->skipped);
     return raw_names_gather(env, &raw) ? frame_list_intern(&raw) : 0;
+}
+
+static struct request walk_here(JNIEnv *env, uint32_t skipped)
+{
+    struct request request = {.depth = stacks.depth, .skipped = skipped};
+    request.walked = may_walk() && fingerprint_take(env, request.depth, &request.fingerprint);
+    return request;
+}
+
+static uint32_t recall(const struct request *request)
+{
+    return request->walked ? memo_recall(request->fingerprint) : 0;
+}
+
+static uint32_t remember(const struct request *request, uint32_t id)
+{
+    if (id && request->walked)
+        memo_remember(request->fingerprint, id);
+    return id;
 }
 
 /* Loaders are left out, as one that takes the place of an unloaded twin can get its fingerprints.
  * So are files, as the JVM loses a running frame's when its class is redefined. */
-RARE static void verify(JNIEnv *env, struct request request, XXH128_hash_t fingerprint)
+RARE static void verify(JNIEnv *env, struct request request)
 {
     request.bare = true;
-    fingerprint.low64++;
-    uint32_t cached = request.walked ? memo_recall(fingerprint) : 0;
+    request.fingerprint.low64++;
+    uint32_t cached = recall(&request);
     uint32_t id = ask_the_jvm(env, &request);
     stacks.uncached += !cached;
     stacks.checked += cached != 0;
     stacks.differed += cached && id && id != cached;
-    if (request.walked && !cached && id)
-        memo_remember(fingerprint, id);
+    if (!cached)
+        remember(&request, id);
 }
 
-uint32_t java_stack_here(JNIEnv *env, uint32_t skipped)
+/* One copy of the walk serves both a thread's start and the building of its pool. */
+HOT __attribute__((noinline)) uint32_t java_stack_here(JNIEnv *env, uint32_t skipped)
 {
-    struct request request = {.depth = stacks.depth, .skipped = skipped};
-    XXH128_hash_t fingerprint = {0};
-    request.walked = may_walk() && fingerprint_take(env, request.depth, &fingerprint);
+    struct request request = walk_here(env, skipped);
     if (stacks.verify) {
-        verify(env, request, fingerprint);
+        verify(env, request);
         if ((*env)->ExceptionCheck(env))
             return 0;
     }
-    uint32_t id = request.walked ? memo_recall(fingerprint) : 0;
-    if (id)
-        return id;
-    id = ask_the_jvm(env, &request);
-    if (id && request.walked)
-        memo_remember(fingerprint, id);
+    uint32_t id = recall(&request);
+    if (!id)
+        id = remember(&request, ask_the_jvm(env, &request));
     /* The JVM gives nothing when its heap is full, or under -XX:-StackTraceInThrowable. */
     if (!id && may_walk() && !(*env)->ExceptionCheck(env))
-        id = name_raw_frames(env, request.depth, skipped);
+        id = name_raw_frames(env, &request);
     return id;
 }
 
@@ -136,13 +152,9 @@ uint32_t java_stack_under_native_code(void)
     if (!jvm.ready || !may_walk() || (*jvm.vm)->GetEnv(jvm.vm, &env, JNI_VERSION_1_6) != JNI_OK ||
         !hotspot_in_native(env))
         return 0;
-    uint32_t depth = stacks.depth;
-    XXH128_hash_t fingerprint;
-    bool walked = fingerprint_take(env, depth, &fingerprint);
-    uint32_t id = walked ? memo_recall(fingerprint) : 0;
-    if (!id && (id = name_raw_frames(env, depth, 0)) && walked)
-        memo_remember(fingerprint, id);
-    return id;
+    struct request request = walk_here(env, 0);
+    uint32_t id = recall(&request);
+    return id ? id : remember(&request, name_raw_frames(env, &request));
 }
 
 void java_stack_prepare(struct lookup *lookup)

@@ -27,13 +27,13 @@ struct thread_state {
     struct assignment assignment; /* its role is 0 if the parent read none */
 
     struct java_start *starting;
+    uint64_t name_hash; /* of the last name that it recorded itself, or 0 */
     uint64_t renamed_ns;
     uint32_t renames;
     struct creation refused; /* and being retried by the JVM */
     int refused_errno;
     uint8_t refusals; /* so far */
     bool creating;    /* inside the pthread_create hook */
-    bool rename_skipped;
     _Atomic uint32_t next_free;
 };
 

@@ -1,6 +1,7 @@
 #include "probes/java/class_info.h"
 
 #include "core/base/arena.h"
+#include "probes/java/tags.h"
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 #include "stacks/jvm.h"
@@ -137,8 +138,8 @@ static size_t index_of(const struct class_layout *layout)
     return index;
 }
 
-/* The tag has the name's id in its high half, and the layout's index in the low. */
-RARE static uint64_t learn(JNIEnv *env, jclass type)
+/* The tag has the name's id in its low half, and the layout's index above that. */
+RARE static uint64_t learn(JNIEnv *env, jclass type, struct tag_hint *hint)
 {
     struct class_layout layout = {0};
     for (jclass at = (*env)->NewLocalRef(env, type), super; at; at = super) {
@@ -147,19 +148,19 @@ RARE static uint64_t learn(JNIEnv *env, jclass type)
         (*env)->DeleteLocalRef(env, at);
     }
     char *name = java_class_name(type);
-    uint64_t tag = (uint64_t)(name ? java_text_id(name) : 0) << 32 | index_of(&layout);
+    uint64_t tag = index_of(&layout) << 32 | (name ? java_text_id(name) : 0);
     jvm_release(name);
-    (*jvm.jvmti)->SetTag(jvm.jvmti, type, (jlong)tag);
+    tag_set(env, type, hint, tag);
     return tag;
 }
 
-struct class_info class_info_of(JNIEnv *env, jobject object)
+struct class_info class_info_of(JNIEnv *env, jobject object, enum object_sort sort)
 {
+    static struct tag_hint hints[OBJECT_SORTS];
     jclass type = (*env)->GetObjectClass(env, object);
-    uint64_t tag = 0;
-    (*jvm.jvmti)->GetTag(jvm.jvmti, type, (jlong *)&tag);
-    if (!intern_keep_text((uint32_t)(tag >> 32)))
-        tag = learn(env, type);
+    uint64_t tag = tag_get(env, type, &hints[sort]);
+    if (!intern_keep_text((uint32_t)tag))
+        tag = learn(env, type, &hints[sort]);
     (*env)->DeleteLocalRef(env, type);
-    return (struct class_info){(uint32_t)(tag >> 32), &layouts.all[(uint32_t)tag]};
+    return (struct class_info){(uint32_t)tag, &layouts.all[tag >> 32]};
 }

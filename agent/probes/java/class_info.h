@@ -31,4 +31,13 @@ struct class_info {
     const struct class_layout *layout; /* never NULL: it is empty on an error */
 };
 
-struct class_info class_info_of(JNIEnv *env, jobject object);
+/* The class is most often that of the last object that was of the same sort. */
+enum object_sort {
+    A_THREAD,
+    A_TASK,
+    A_WRAPPED_TASK,
+    AN_OWNER, /* of a task */
+    OBJECT_SORTS,
+};
+
+struct class_info class_info_of(JNIEnv *env, jobject object, enum object_sort sort);

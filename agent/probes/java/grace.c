@@ -50,7 +50,7 @@ static bool will_wake(JNIEnv *env, jthread thread)
     if (state & JVMTI_THREAD_STATE_SLEEPING)
         return true;
     jobject holder = thread_holder(env, thread);
-    if (!holder || pool_find(env, thread, holder, class_info_of(env, thread).layout).id)
+    if (!holder || pool_find(env, thread, holder, class_info_of(env, thread, A_THREAD).layout).id)
         return false;
     char *class_name = java_class_name((*env)->GetObjectClass(env, thread));
     bool the_jdks = class_name && starts_with_any(class_name, jdk_thread_classes);

@@ -1,27 +1,29 @@
 #include "probes/java/identity.h"
 
+#include "core/base/table.h"
 #include "probes/java/pool.h"
+#include "probes/java/tags.h"
 #include "probes/java/thread_fields.h"
 #include "stacks/intern.h"
 #include "stacks/java_names.h"
 
-#include <string.h>
+static struct tag_hint group_hint;
 
 RARE static uint32_t learn_group(JNIEnv *env, jthreadGroup group)
 {
     char name[JAVA_NAME_BYTES];
     uint32_t id = intern_text(java_field_text(env, group, thread_fields.group_name, name));
-    (*jvm.jvmti)->SetTag(jvm.jvmti, group, id);
+    tag_set(env, group, &group_hint, id);
     return id;
 }
 
 /* A group's name never changes, so its text's id is kept in a tag on the group. */
 static uint32_t group_name_of(JNIEnv *env, jthreadGroup group)
 {
-    jlong tag = 0;
-    if (!group || (*jvm.jvmti)->GetTag(jvm.jvmti, group, &tag) != JVMTI_ERROR_NONE)
+    if (!group)
         return 0;
-    return intern_keep_text((uint32_t)tag) ? (uint32_t)tag : learn_group(env, group);
+    uint32_t id = (uint32_t)tag_get(env, group, &group_hint);
+    return intern_keep_text(id) ? id : learn_group(env, group);
 }
 
 struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
@@ -29,7 +31,7 @@ struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
     jobject holder = thread_holder(env, thread);
     if (!holder)
         return (struct assignment){0};
-    struct class_info info = class_info_of(env, thread);
+    struct class_info info = class_info_of(env, thread, A_THREAD);
     struct java_pool pool = pool_find(env, thread, holder, info.layout);
     const struct role role = {
         .class_name = info.name,
@@ -46,8 +48,8 @@ struct assignment identity_read_assignment(JNIEnv *env, jthread thread)
 }
 
 /* No call to the JVM between reserve and commit: it could stop there, and hold up the ring. */
-void identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignment,
-                   struct record_bind bind)
+uint64_t identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignment,
+                       struct record_bind bind)
 {
     struct java_string string = java_string_in(env, thread, thread_fields.name);
     char name[string.room_bytes];
@@ -64,18 +66,23 @@ void identity_bind(JNIEnv *env, jthread thread, const struct assignment *assignm
         memcpy(record->name, name, length + 1);
         recorder_commit(record, RECORD_BIND);
     }
+    return XXH3_64bits(name, length);
 }
 
-void identity_rename(JNIEnv *env, jthread thread)
+uint64_t identity_rename(JNIEnv *env, jthread thread, uint64_t known_name_hash)
 {
     struct java_string string = java_string_in(env, thread, thread_fields.name);
     char name[string.room_bytes];
     size_t length = java_string_utf8(env, string, name);
+    uint64_t hash = XXH3_64bits(name, length);
+    if (hash == known_name_hash)
+        return hash;
     uint64_t java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id);
     struct record_rename *record = recorder_reserve(sizeof *record + length + 1, URGENCY_LOW);
     if (!record)
-        return;
+        return 0;
     record->head = (struct record_head){.time_ns = clock_now_ns(), .java_id = java_id};
     memcpy(record->name, name, length + 1);
     recorder_commit(record, RECORD_RENAME);
+    return hash;
 }

@@ -25,7 +25,7 @@ static struct java_pool pool_in(JNIEnv *env, jobject object, jfieldID field, boo
     jobject executor = field ? (*env)->GetObjectField(env, object, field) : NULL;
     if (!executor)
         return (struct java_pool){0};
-    struct class_info info = class_info_of(env, executor);
+    struct class_info info = class_info_of(env, executor, AN_OWNER);
     if (!(info.layout->traits & CLASS_EXECUTOR)) {
         (*env)->DeleteLocalRef(env, executor);
         return (struct java_pool){0};
@@ -52,7 +52,8 @@ static struct java_pool search(JNIEnv *env, jobject task, const struct class_lay
     for (size_t i = 0; i < 2 && !pool.id && layout->wrapped[i] && wrappers < MAX_WRAPPERS; i++) {
         jobject inner = (*env)->GetObjectField(env, task, layout->wrapped[i]);
         if (inner)
-            pool = search(env, inner, class_info_of(env, inner).layout, wrappers + 1);
+            pool =
+                search(env, inner, class_info_of(env, inner, A_WRAPPED_TASK).layout, wrappers + 1);
         if (!pool.id)
             (*env)->DeleteLocalRef(env, inner);
     }
@@ -67,7 +68,7 @@ struct java_pool pool_find(JNIEnv *env, jobject thread, jobject holder,
                                   .class_name = intern_text("java.util.Timer"),
                                   .bound = 1};
     jobject task = (*env)->GetObjectField(env, holder, thread_fields.task);
-    struct java_pool pool =
-        task ? search(env, task, class_info_of(env, task).layout, 0) : (struct java_pool){0};
+    struct java_pool pool = task ? search(env, task, class_info_of(env, task, A_TASK).layout, 0)
+                                 : (struct java_pool){0};
     return pool.id ? pool : search(env, thread, layout, 0);
 }

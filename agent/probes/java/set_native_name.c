@@ -1,5 +1,5 @@
 /* Wraps the native method behind Thread.setName. From 21 on it is called only when a thread names
- * itself; other renames are found by surveys. */
+ * itself; other renames are found at the thread's end and by surveys. */
 #include "probes/common/thread_state.h"
 #include "probes/java/identity.h"
 #include "probes/java/natives.h"
@@ -26,12 +26,12 @@ static void JNICALL set_native_name(JNIEnv *env, jthread thread, jstring name)
     if (state) {
         bool own = (uintptr_t)(*env)->GetLongField(env, thread, thread_fields.java_thread) ==
                    hotspot_java_thread(env);
-        if (own)
-            state->rename_skipped = !within_budget(state);
-        if (own && state->rename_skipped)
-            thread_events_need_end();
+        if (!own)
+            identity_rename(env, thread, 0);
+        else if (within_budget(state))
+            state->name_hash = identity_rename(env, thread, 0);
         else
-            identity_rename(env, thread);
+            thread_events_need_end();
     }
     ((void (*)(JNIEnv *, jthread, jstring))set_native_name_wrapper.original)(env, thread, name);
 }

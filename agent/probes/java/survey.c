@@ -97,9 +97,9 @@ static jint index_of_sample(jint sample, jint samples, jint threads)
 
 static bool event_loop_is_stopping(JNIEnv *env, jobject worker)
 {
-    jfieldID owner = worker ? class_info_of(env, worker).layout->owner : NULL;
+    jfieldID owner = worker ? class_info_of(env, worker, A_TASK).layout->owner : NULL;
     jobject loop = owner ? (*env)->GetObjectField(env, worker, owner) : NULL;
-    jfieldID stop_timeout = loop ? class_info_of(env, loop).layout->stop_timeout : NULL;
+    jfieldID stop_timeout = loop ? class_info_of(env, loop, AN_OWNER).layout->stop_timeout : NULL;
     return stop_timeout && (*env)->GetLongField(env, loop, stop_timeout);
 }
 
@@ -108,7 +108,8 @@ static void add_pool_use(JNIEnv *env, jthread thread, struct record_activity *ac
     jobject holder = thread_holder(env, thread);
     if (!holder)
         return;
-    struct java_pool pool = pool_find(env, thread, holder, class_info_of(env, thread).layout);
+    struct java_pool pool =
+        pool_find(env, thread, holder, class_info_of(env, thread, A_THREAD).layout);
     if (pool.completed)
         activity->tasks = (uint64_t)(*env)->GetLongField(env, pool.worker, pool.completed) + 1;
     jobject control =
@@ -126,7 +127,7 @@ static bool record_activity(JNIEnv *env, jthread thread, uint32_t stack)
     (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &state);
     if (!(state & JVMTI_THREAD_STATE_ALIVE))
         return true;
-    identity_rename(env, thread);
+    identity_rename(env, thread, 0);
     struct record_activity activity = {
         .head = {.time_ns = clock_now_ns(),
                  .java_id = (uint64_t)(*env)->GetLongField(env, thread, thread_fields.id)},

@@ -3,13 +3,18 @@
 #include "probes/java/identity.h"
 #include "stacks/jvm.h"
 
+#define TRIAL_ENDS 1000
+
+/* It only ever moves down this list, until tracing starts again. */
 enum thread_end {
-    END_NOT_NEEDED,
-    END_ON,
+    END_ON_TRIAL,
+    END_UNNEEDED,
+    END_NEEDED,
     END_KEPT_OFF,
 };
 
 static _Atomic enum thread_end thread_end;
+static atomic_uint ends_on_trial;
 
 static void set_event(jvmtiEvent event, bool on)
 {
@@ -17,34 +22,41 @@ static void set_event(jvmtiEvent event, bool on)
         ->SetEventNotificationMode(jvm.jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, event, NULL);
 }
 
-static void turn_end_off(enum thread_end to)
+static bool is_on(enum thread_end state)
 {
-    if (atomic_exchange(&thread_end, to) == END_ON)
-        set_event(JVMTI_EVENT_THREAD_END, false);
+    return state == END_ON_TRIAL || state == END_NEEDED;
+}
+
+/* Two threads' calls to the JVM may cross, so each looks again afterwards. */
+RARE static void move_to(enum thread_end to)
+{
+    enum thread_end from = thread_end;
+    do {
+        if (from >= to)
+            return;
+    } while (!atomic_compare_exchange_weak(&thread_end, &from, to));
+    for (bool on = is_on(from); on != is_on(thread_end);) {
+        on = !on;
+        set_event(JVMTI_EVENT_THREAD_END, on);
+    }
 }
 
 void thread_events_set(bool on)
 {
+    ends_on_trial = 0;
+    thread_end = on ? END_ON_TRIAL : END_KEPT_OFF;
     set_event(JVMTI_EVENT_THREAD_START, on);
-    if (!on)
-        turn_end_off(END_NOT_NEEDED);
+    set_event(JVMTI_EVENT_THREAD_END, on);
 }
 
-/* The state changes last, so that no thread detaches while another is still turning the event on.
- */
-RARE void thread_events_need_end(void)
+void thread_events_need_end(void)
 {
-    enum thread_end state = thread_end;
-    if (state != END_NOT_NEEDED)
-        return;
-    set_event(JVMTI_EVENT_THREAD_END, true);
-    if (!atomic_compare_exchange_strong(&thread_end, &state, END_ON) && state == END_KEPT_OFF)
-        set_event(JVMTI_EVENT_THREAD_END, false);
+    move_to(END_NEEDED);
 }
 
-RARE void thread_events_spare_virtual_threads(void)
+void thread_events_spare_virtual_threads(void)
 {
-    turn_end_off(END_KEPT_OFF);
+    move_to(END_KEPT_OFF);
 }
 
 /* For a thread that has attached, or whose start was not seen. */
@@ -64,8 +76,8 @@ HOT void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
         return;
     struct assignment assignment =
         state->assignment.role ? state->assignment : read_own(env, thread, state);
-    identity_bind(env, thread, &assignment,
-                  (struct record_bind){.head.tid = state->start.head.tid});
+    state->name_hash = identity_bind(env, thread, &assignment,
+                                     (struct record_bind){.head.tid = state->start.head.tid});
 }
 
 void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
@@ -74,9 +86,10 @@ void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     struct thread_state *state = jvm.ready ? thread_state_if_tracing() : NULL;
     if (!state)
         return;
-    if (state->rename_skipped)
-        identity_rename(env, thread);
-    state->rename_skipped = false;
+    if (identity_rename(env, thread, state->name_hash) != state->name_hash)
+        thread_events_need_end();
+    else if (++ends_on_trial == TRIAL_ENDS)
+        move_to(END_UNNEEDED);
     if (state->start.creation.kind == KIND(JAVA))
         return;
     struct record_head unbind = {.time_ns = clock_now_ns(), .tid = state->start.head.tid};

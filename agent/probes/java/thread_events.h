@@ -1,9 +1,10 @@
 /* The ThreadStart and ThreadEnd callbacks, which run on the thread itself.
  *
- * While ThreadEnd is on, the JVM keeps state for every thread, virtual ones too, and that costs
- * half as much again as all that the agent does. A thread's end is seen without it, so it stays off
- * until some thread needs it. Turning it on or off waits for any virtual thread that is switching,
- * so it is never turned on once there are any. */
+ * While ThreadEnd is on, the JVM keeps state for every thread, virtual ones too, which is a third
+ * of the agent's cost. A thread's end is seen without it. Only a JNI detach and a last name that
+ * was not recorded yet need it, so it goes off in a program that has ended many threads with
+ * neither. Turning it on or off waits for any virtual thread that is switching, so it stays off
+ * once there are any. */
 #pragma once
 
 #include <jvmti.h>

@@ -19,6 +19,7 @@ static void assert_ended_native(json_t *threads, const char *name, const char *f
 TestOnEachJdk(neighbours, native_code_works_as_before_and_is_traced)
 {
     struct process *puppet = puppet_start((struct java){.jdk = jdk, .flags = ARGS("-Xcheck:jni")});
+    puppet_do(puppet, "churn plain- 1500"); /* after which ThreadEnd is off */
     for (args_t name = ARGS("exits", "cancels", "throws", "tiny", "attaches", "forks", "searches");
          *name; name++)
         call_guest(puppet, *name, "-");
@@ -39,6 +40,22 @@ TestOnEachJdk(neighbours, native_code_works_as_before_and_is_traced)
     cr_assert_str_eq(json_text_at(visitor, "kind"), "attached");
     cr_assert_eq(json_int_at(thread_named(threads, "from-callback"), "parent_tid"),
                  json_int_at(visitor, "tid"));
+    assert_contains(tool_text(ARGS("dump", trace_path())),
+                    format("unbind     tid=%lld ", json_int_at(visitor, "tid")));
+}
+
+TestOnEachJdk(neighbours, a_thread_that_was_joined_is_not_alive_at_the_exit)
+{
+    struct process *puppet = puppet_start((struct java){.jdk = jdk});
+    puppet_do(puppet, "park parked 1");
+    puppet_do(puppet, "joinStalled");
+    wait_until(trace_has_thread(trace_path(), "stalled"));
+    long long tid = json_int_at(thread_named(threads_of(trace_path()), "stalled"), "tid");
+    cr_assert(on_musl() || file_exists(format("/proc/%d/task/%lld", puppet->pid, tid)));
+    process_succeed(puppet);
+    json_t *threads = threads_of(trace_path());
+    cr_assert(json_is_false(json_at(thread_named(threads, "stalled"), "alive")));
+    cr_assert(json_is_true(json_at(thread_named(threads, "parked"), "alive")));
 }
 
 Test(neighbours, a_child_process_inherits_nothing)

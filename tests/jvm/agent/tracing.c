@@ -146,6 +146,15 @@ TestOnEachJdk(tracing, records_the_same_under_checked_jni)
     assert_zoo_is_recorded(jdk, ARGS("-Xcheck:jni"));
 }
 
+TestOnEachJdk(tracing, the_last_of_many_names_is_seen_after_many_plain_threads)
+{
+    struct process *puppet = puppet_start((struct java){.jdk = jdk});
+    puppet_do(puppet, "churn plain- 1500");
+    puppet_do(puppet, "restless 100");
+    process_succeed(puppet);
+    cr_assert_eq(threads_named(trace_path(), "request-100"), 1);
+}
+
 /* From 21 on the groups are collected, and others take their places. */
 TestOnEachJdk(tracing, no_thread_gets_the_class_or_group_of_the_one_before)
 {

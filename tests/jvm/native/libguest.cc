@@ -174,12 +174,28 @@ int searches(const char *)
     return dlsym(RTLD_NEXT, "Java_agent_Guest_call") || (on_glibc && !dlsym(RTLD_NEXT, "getpid"));
 }
 
+// glibc runs these destructors after the JVM is done with a thread, and before those of any key.
+int stalls(const char *)
+{
+#ifdef __GLIBC__
+    thread_local struct Stall {
+        ~Stall()
+        {
+            for (;;)
+                pause();
+        }
+    } stall;
+#endif
+    return 0;
+}
+
 const struct {
     const char *name;
     int (*function)(const char *);
-} functions[] = {{"exits", exits}, {"cancels", cancels},   {"throws", throws},
-                 {"tiny", tiny},   {"attaches", attaches}, {"forks", forks},
-                 {"plugs", plugs}, {"steals", steals},     {"searches", searches}};
+} functions[] = {{"exits", exits},  {"cancels", cancels},   {"throws", throws},
+                 {"tiny", tiny},    {"attaches", attaches}, {"forks", forks},
+                 {"plugs", plugs},  {"steals", steals},     {"searches", searches},
+                 {"stalls", stalls}};
 
 void *linger(void *)
 {

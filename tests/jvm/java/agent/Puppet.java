@@ -142,6 +142,24 @@ public class Puppet {
         System.out.println(function + " gave " + Guest.call(function, argument));
     }
 
+    /** A thread names itself for each of its requests. */
+    public static void restless(int requests) throws InterruptedException {
+        Thread thread = new Thread(() -> {
+            for (int i = 1; i <= requests; i++) {
+                Thread.currentThread().setName("request-" + i);
+            }
+        });
+        thread.start();
+        thread.join();
+    }
+
+    /** Joins a thread that the kernel then still has. */
+    public static void joinStalled() throws InterruptedException {
+        Thread thread = new Thread(() -> Guest.call("stalls", "-"), "stalled");
+        thread.start();
+        thread.join();
+    }
+
     /** Calls a method of another class here, such as Hazards. */
     public static void call(String type, String method) throws ReflectiveOperationException {
         Class.forName("agent." + type).getMethod(method).invoke(null);
