@@ -10,6 +10,9 @@ set(CMAKE_LIBRARY_PATH ${compiler_libraries})
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${LIBRARIES}/include)
 
+# Each thread and each event passes through small functions in many files.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+
 # Hardening, and a build id by which to match a crash to its binary.
 set(CMAKE_C_FLAGS_INIT -fstack-protector-strong)
 set(CMAKE_SHARED_LINKER_FLAGS_INIT "-Wl,-z,relro,-z,now,--build-id")

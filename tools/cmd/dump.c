@@ -6,6 +6,8 @@
 #include "render/json.h"
 #include "render/thread.h"
 
+#define EVENT_COLUMNS 10
+
 enum {
     OPTION_JSON,
     OPTION_FOLLOW,
@@ -30,8 +32,9 @@ static struct row *begin_line(struct dump *dump, const char *event, const pb_pro
         row_text(&dump->row, "event", event);
         row_number(&dump->row, "time_us", time_us);
     } else {
-        print_clock(process_unix_us(process, time_us), 6);
-        printf(" %-10s", event);
+        line_clock(process_unix_us(process, time_us), 6);
+        line_char(' ');
+        line_spaces(EVENT_COLUMNS - line_visible(event));
     }
     return &dump->row;
 }
@@ -52,7 +55,8 @@ static void end_line(struct dump *dump)
 
 static void show_start(struct dump *dump, const struct step *step)
 {
-    pb_thread thread = thread_of_start(step);
+    pb_thread thread;
+    thread_take_start(&thread, step);
     row_creation(&dump->row, &thread);
     row_origin(&dump->row, &dump->origins, dump->model, thread.origin);
 }
@@ -225,7 +229,7 @@ static int run(const struct arguments *arguments)
                   .on_run_end = forget_origins,
                   .context = dump},
     };
-    rows_prepare();
+    lines_prepare();
     struct trace trace;
     bool loaded = trace_load(&request, &trace);
     trace_free(&trace);

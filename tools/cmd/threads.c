@@ -86,33 +86,45 @@ static void print_duration(uint64_t us)
     size_t i = 0;
     while (i + 1 < COUNT_OF(units) && us < 10 * units[i].us)
         i++;
-    printf(" %*" PRIu64 " %s", 7 - (int)strlen(units[i].name), us / units[i].us, units[i].name);
+    line_char(' ');
+    line_number(us / units[i].us, 7 - (int)strlen(units[i].name));
+    line_char(' ');
+    line_text(units[i].name);
 }
 
 static void print_text(struct listing *listing, const struct model *model, const pb_thread *thread)
 {
     print_heading(listing);
-    printf("%7u %7u %-10s ", thread->tid, thread->parent_tid, kind_name(thread->kind));
+    line_number(thread->tid, 7);
+    line_char(' ');
+    line_number(thread->parent_tid, 7);
+    line_char(' ');
+    line_spaces(11 - line_visible(kind_name(thread->kind)));
     if (thread->java_id)
-        printf("%7" PRIu64, thread->java_id);
+        line_number(thread->java_id, 7);
     else
-        printf("%7s", "-");
-    printf(" %6" PRIu64 "K ", thread->stack_bytes >> 10);
+        line_text("      -");
+    line_char(' ');
+    line_number(thread->stack_bytes >> 10, 6);
+    line_text("K ");
     if (thread->flags & THREAD_OLDER)
-        printf("%-12s", "earlier");
+        line_text("earlier     ");
     else
-        print_clock(process_unix_us(model->process, thread->start_us), 3);
+        line_clock(process_unix_us(model->process, thread->start_us), 3);
     if (thread->ended)
         print_duration(thread->end_us - thread->start_us);
     else
-        printf(" %8s", "alive");
+        line_text("    alive");
     print_duration(thread->cpu_us);
-    fputs("  ", stdout);
-    int spare = NAME_COLUMNS - print_visible(thread->name);
+    line_spaces(2);
+    int spare = NAME_COLUMNS - line_visible(thread->name);
     const char *caller = origin_caller(&listing->origins, model, thread->origin);
-    if (*caller)
-        printf("%*s %s", spare > 0 ? spare : 0, "", caller);
-    putchar('\n');
+    if (*caller) {
+        line_spaces(spare);
+        line_char(' ');
+        line_text(caller);
+    }
+    line_end();
     uint32_t ids[ORIGIN_MAX_FRAMES];
     if (listing->stacks)
         print_frames(model, ids, origin_frames(model, model_origin(model, thread->origin), ids));
@@ -163,7 +175,7 @@ static bool parse_kinds(const char *list, uint32_t *kinds)
 
 static int list(struct listing *listing, const struct trace_request *request)
 {
-    rows_prepare();
+    lines_prepare();
     struct trace *trace = &listing->trace;
     if (!trace_load(request, trace))
         return EXIT_FAILURE;

@@ -4,8 +4,8 @@
 #include "gate/result.h"
 #include "render/frames.h"
 #include "render/json.h"
+#include "render/line.h"
 #include "render/page.h"
-#include "render/row.h"
 
 #define INDENT 9
 #define MAX_FRAMES_SHOWN 12
@@ -79,8 +79,8 @@ void result_add_summary(struct text *out, const json_t *finding)
 static void print_line(const char *heading, const char *lead, const char *text)
 {
     printf("%-*s%s", INDENT, heading, lead);
-    print_visible(text);
-    putchar('\n');
+    line_visible(text);
+    line_end();
 }
 
 /* The first test's stack, from the finding's line outwards. */
@@ -126,8 +126,8 @@ static void print_lines(const struct page *page, const char *introduction, const
         return;
     page_heading(page, "%s", introduction);
     for (size_t i = 0; i < json_array_size(lines); i++) {
-        print_visible(json_string_value(json_array_get(lines, i)));
-        putchar('\n');
+        line_visible(json_string_value(json_array_get(lines, i)));
+        line_end();
     }
 }
 

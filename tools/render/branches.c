@@ -4,7 +4,7 @@
 #include "core/sites/lines.h"
 #include "core/sites/names.h"
 #include "render/frames.h"
-#include "render/row.h"
+#include "render/line.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -116,7 +116,8 @@ static void print_label(const char *label)
     text_add(&text, "%s", label);
     for (char *at = buffer; (at = strchr(at, ';'));)
         *at = ':';
-    print_visible(buffer);
+    line_visible(buffer);
+    line_flush();
 }
 
 static void print_stack(const struct model *model, const uint32_t *ids, size_t depth,

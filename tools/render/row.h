@@ -1,6 +1,8 @@
 /* Writes a line of named values to stdout, as a JSON object or as key=value text. There is a line
- * for each thread or event, so numbers are written here and no Jansson object is built. */
+ * for each thread or event, so no Jansson object is built. */
 #pragma once
+
+#include "render/line.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -10,9 +12,6 @@ struct row {
     bool json;
     bool has_fields;
 };
-
-/* Sets stdout up for many lines. Call it before any output. */
-void rows_prepare(void);
 
 struct row row_begin(bool json);
 void row_end(struct row *row);
@@ -28,8 +27,3 @@ void row_null(struct row *row, const char *key);
 void row_rendered(struct row *row, const char *key, const char *json);
 /* Each member of an object; in text, those that are set. Takes over the reference. */
 void row_members(struct row *row, json_t *object);
-
-/* Writes a name from outside to stdout, as text_add_visible would. Returns its characters. */
-int print_visible(const char *name);
-/* Writes the local time of day, "14:02:11.250", to stdout, with 3 or 6 decimals. */
-void print_clock(uint64_t unix_us, int decimals);

@@ -162,8 +162,8 @@ void print_frames(const struct model *model, const uint32_t *ids, size_t count)
         char frame[FRAME_TEXT_BYTES];
         struct text text = text_over(frame, sizeof frame);
         model_describe_frame(model, ids[i], &text);
-        fputs("    at ", stdout);
-        print_visible(frame);
-        putchar('\n');
+        line_text("    at ");
+        line_visible(frame);
+        line_end();
     }
 }

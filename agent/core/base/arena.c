@@ -140,6 +140,11 @@ void *arena_alloc(struct arena *arena, size_t bytes)
     return block ? memset(block, 0, bytes) : NULL;
 }
 
+void *arena_alloc_unset(struct arena *arena, size_t bytes)
+{
+    return take(arena, bytes);
+}
+
 char *arena_strdup(struct arena *arena, const char *text)
 {
     size_t bytes = strlen(text) + 1;

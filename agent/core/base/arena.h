@@ -23,6 +23,8 @@ void arena_reset(struct arena *arena);
 
 /* Zeroed and aligned to 8 bytes; NULL when the arena is full. */
 void *arena_alloc(struct arena *arena, size_t bytes);
+/* The same, but not zeroed. */
+void *arena_alloc_unset(struct arena *arena, size_t bytes);
 char *arena_strdup(struct arena *arena, const char *text);
 void arena_free(struct arena *arena, void *block);
 

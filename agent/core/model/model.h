@@ -93,8 +93,8 @@ void model_destroy(struct model *model);
 /* The model copies what it keeps. A Steps event applies each of its steps. */
 void model_apply(struct model *model, const pb_event *event);
 void model_step(struct model *model, const struct step *step);
-/* What a START step says of its thread. */
-pb_thread thread_of_start(const struct step *step);
+/* Sets what a START step says of its thread. */
+void thread_take_start(pb_thread *is, const struct step *step);
 
 /* Zeroes counts and forgets failures, so that they cover only what follows. Live threads stay. */
 void model_forget_past(struct model *model);

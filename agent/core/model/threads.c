@@ -78,19 +78,26 @@ static void discard(struct model *model, struct thread *thread)
     release_unless_needed(model, thread);
 }
 
-static struct thread *admit(struct model *model, const pb_thread *is)
+static struct thread *thread_copy(struct model *model, const pb_thread *is)
 {
-    struct thread *thread = model_kept(model, arena_alloc(model->arena, sizeof *thread));
-    if (!thread)
-        return NULL;
-    thread->is = *is;
-    thread->is.origin = model_origin(model, is->origin)->is.id;
+    struct thread *thread = model_kept(model, arena_alloc_unset(model->arena, sizeof *thread));
+    if (thread) {
+        thread->is = *is;
+        thread->stale = false;
+    }
+    return thread;
+}
+
+/* Frees the thread if there is no room to enter it. */
+static bool admit(struct model *model, struct thread *thread)
+{
+    thread->is.origin = model_origin(model, thread->is.origin)->is.id;
     if (!index_thread(model, thread)) {
         arena_free(model->arena, thread);
-        return NULL;
+        return false;
     }
     DL_APPEND(model->threads, thread);
-    return thread;
+    return true;
 }
 
 static void join(struct model *model, uint64_t pthread)
@@ -138,31 +145,33 @@ static void make_way(struct model *model, const struct step *step)
     join(model, step->pthread); /* a stack in use again was freed, however that went unseen */
 }
 
-pb_thread thread_of_start(const struct step *step)
+void thread_take_start(pb_thread *is, const struct step *step)
 {
-    pb_thread is = PB_INIT(THREAD);
-    is.tid = (uint32_t)step->tid;
-    is.kind = (uint32_t)step->kind;
-    is.flags = (uint32_t)step->flags;
-    is.parent_tid = (uint32_t)step->parent_tid;
-    is.origin = (uint32_t)step->origin;
-    is.pthread = step->pthread;
-    is.stack_address = step->stack_address;
-    is.stack_bytes = step->stack_bytes;
-    is.asked_bytes = step->asked_bytes;
-    is.guard_bytes = step->guard_bytes;
-    is.latency_us = step->latency_us;
-    is.start_us = step->time_us;
-    return is;
+    is->tid = (uint32_t)step->tid;
+    is->kind = (uint32_t)step->kind;
+    is->flags = (uint32_t)step->flags;
+    is->parent_tid = (uint32_t)step->parent_tid;
+    is->origin = (uint32_t)step->origin;
+    is->pthread = step->pthread;
+    is->stack_address = step->stack_address;
+    is->stack_bytes = step->stack_bytes;
+    is->asked_bytes = step->asked_bytes;
+    is->guard_bytes = step->guard_bytes;
+    is->latency_us = step->latency_us;
+    is->start_us = step->time_us;
 }
 
 static void start(struct model *model, const struct step *step)
 {
+    static const pb_thread blank = PB_INIT(THREAD);
     make_way(model, step);
-    pb_thread is = thread_of_start(step);
-    if (!admit(model, &is))
+    struct thread *thread = thread_copy(model, &blank);
+    if (!thread)
         return;
-    struct origin *origin = model_origin(model, is.origin);
+    thread_take_start(&thread->is, step);
+    if (!admit(model, thread))
+        return;
+    struct origin *origin = model_origin(model, thread->is.origin);
     pb_totals *totals = &origin->totals;
     if (!totals->created++)
         totals->first_us = step->time_us;
@@ -281,8 +290,8 @@ void threads_restore(struct model *model, const pb_thread *saved)
         discard(model, previous);
     if (is.unjoined)
         join(model, is.pthread);
-    struct thread *thread = admit(model, &is);
-    if (thread)
+    struct thread *thread = thread_copy(model, &is);
+    if (thread && admit(model, thread))
         model_set_name(model, &thread->is.name, saved->name);
 }
 
