@@ -27,7 +27,7 @@ void line_flush(void)
     pending_bytes = 0;
 }
 
-static char *take_room(size_t bytes)
+char *line_room(size_t bytes)
 {
     if (bytes > sizeof pending - pending_bytes)
         line_flush();
@@ -37,7 +37,7 @@ static char *take_room(size_t bytes)
 
 void line_char(char character)
 {
-    *take_room(1) = character;
+    *line_room(1) = character;
 }
 
 void line_end(void)
@@ -75,7 +75,7 @@ static inline void add_digits(uint64_t value, unsigned base, int columns, char f
         digits++;
     for (; columns > digits; columns--)
         line_char(filler);
-    for (char *first = take_room((size_t)digits); digits; value /= base)
+    for (char *first = line_room((size_t)digits); digits; value /= base)
         first[--digits] = "0123456789abcdef"[value % base];
 }
 

@@ -3,9 +3,20 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 /* Sets stdout up for many lines. Call it before any output. */
 void lines_prepare(void);
+
+/* Room for a few bytes, which the caller must fill. */
+char *line_room(size_t bytes);
+
+/* For a short literal, whose length the compiler knows. */
+static inline void line_word(const char *word)
+{
+    size_t bytes = strlen(word);
+    memcpy(line_room(bytes), word, bytes); // NOLINT(bugprone-not-null-terminated-result)
+}
 
 void line_char(char character);
 void line_text(const char *text);

@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-static void put_key(struct row *row, const char *key)
-{
-    line_text(!row->json ? " " : row->has_fields ? ",\"" : "{\"");
-    line_text(key);
-    line_text(row->json ? "\":" : "=");
-    row->has_fields = true;
-}
-
 struct row row_begin(bool json)
 {
     return (struct row){.json = json};
@@ -24,15 +16,9 @@ void row_end(struct row *row)
     line_end();
 }
 
-void row_number(struct row *row, const char *key, uint64_t value)
-{
-    put_key(row, key);
-    line_number(value < INT64_MAX ? value : INT64_MAX, 0); /* as json_unsigned does */
-}
-
 void row_address(struct row *row, const char *key, uint64_t value, int digits)
 {
-    put_key(row, key);
+    row_key(row, key);
     line_text(row->json ? "\"0x" : "0x");
     line_hexadecimal(value, digits);
     if (row->json)
@@ -41,26 +27,8 @@ void row_address(struct row *row, const char *key, uint64_t value, int digits)
 
 void row_rendered(struct row *row, const char *key, const char *json)
 {
-    put_key(row, key);
+    row_key(row, key);
     line_long_text(json);
-}
-
-static void put_word(struct row *row, const char *key, const char *word)
-{
-    put_key(row, key);
-    line_text(word);
-}
-
-void row_flag(struct row *row, const char *key, bool value)
-{
-    if (value || row->json)
-        put_word(row, key, value ? "true" : "false");
-}
-
-void row_null(struct row *row, const char *key)
-{
-    if (row->json)
-        put_word(row, key, "null");
 }
 
 static void row_value(struct row *row, const char *key, json_t *value)
@@ -68,12 +36,6 @@ static void row_value(struct row *row, const char *key, json_t *value)
     char *json = json_render(value, JSON_COMPACT);
     row_rendered(row, key, json);
     free(json);
-}
-
-void row_text(struct row *row, const char *key, const char *value)
-{
-    put_key(row, key);
-    line_json_text(value);
 }
 
 static bool is_set(const json_t *value)

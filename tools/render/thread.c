@@ -111,7 +111,9 @@ static void row_nulls(struct row *row, const char *const *keys)
 static void row_pool(struct row *row, const struct model *model, const pb_thread *thread)
 {
     if (!thread->pool) {
-        row_nulls(row, (const char *[]){"pool", "pool_class", "pool_max", NULL});
+        row_null(row, "pool");
+        row_null(row, "pool_class");
+        row_null(row, "pool_max");
         return;
     }
     const pb_role *role = model_role(model, thread->role);
