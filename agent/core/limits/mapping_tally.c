@@ -51,35 +51,49 @@ static void tally_mapping(struct mapping_tally *scan, const struct mapping *mapp
     }
 }
 
-/* An arena of glibc's is an aligned 64 MiB, of which the start is writable. */
-static Threadtrace__Holder__Type kind_of_pair(const struct mapping *low, const struct mapping *high)
+static void tally_held(struct mapping_tally *scan)
 {
-    if (low->end != high->start || !high->anonymous)
-        return HOLDER(ANONYMOUS);
-    if (mappings_are_a_stack(low, high))
-        return HOLDER(STACKS);
-    if (low->writable && !high->readable && low->start % MALLOC_ARENA_BYTES == 0 &&
-        high->end - low->start == MALLOC_ARENA_BYTES)
-        return HOLDER(MALLOC_ARENAS);
-    return HOLDER(ANONYMOUS);
+    if (scan->held.end)
+        tally_mapping(scan, &scan->held, scan->holds_stack ? HOLDER(STACKS) : HOLDER(ANONYMOUS));
+    scan->held = (struct mapping){0};
+}
+
+/* An arena of glibc's is an aligned 64 MiB, of which the start is writable. The kernel may have
+ * joined that to a stack or a small mapping below it. Above a large one, it is a heap's end. */
+static bool ends_an_arena(const struct mapping_tally *scan, const struct mapping *high)
+{
+    const struct mapping *low = &scan->held;
+    uint64_t start = high->end - MALLOC_ARENA_BYTES;
+    return low->end == high->start && low->writable && high->anonymous && !high->readable &&
+           start % MALLOC_ARENA_BYTES == 0 && low->start <= start && start < low->end &&
+           (scan->holds_stack || start - low->start < MALLOC_ARENA_BYTES);
+}
+
+static void tally_arena(struct mapping_tally *scan, const struct mapping *high)
+{
+    struct mapping low = scan->held;
+    low.start = scan->held.end = high->end - MALLOC_ARENA_BYTES;
+    if (bytes_of(&scan->held))
+        tally_held(scan);
+    scan->held = (struct mapping){0};
+    tally_mapping(scan, &low, HOLDER(MALLOC_ARENAS));
+    tally_mapping(scan, high, HOLDER(MALLOC_ARENAS));
 }
 
 static void classify(struct mapping_tally *scan, const struct mapping *mapping)
 {
-    struct mapping held = scan->held;
-    scan->held = (struct mapping){0};
-    if (held.end) {
-        Threadtrace__Holder__Type type = kind_of_pair(&held, mapping);
-        tally_mapping(scan, &held, type);
-        if (type != HOLDER(ANONYMOUS)) {
-            tally_mapping(scan, mapping, type);
-            return;
-        }
+    if (ends_an_arena(scan, mapping)) {
+        tally_arena(scan, mapping);
+        return;
     }
-    if (!mapping->anonymous)
-        tally_mapping(scan, mapping, HOLDER(FILES));
-    else
+    bool is_stack = mappings_are_a_stack(&scan->held, mapping);
+    scan->holds_stack |= is_stack; /* its guard */
+    tally_held(scan);
+    scan->holds_stack = is_stack;
+    if (mapping->anonymous)
         scan->held = *mapping;
+    else
+        tally_mapping(scan, mapping, HOLDER(FILES));
 }
 
 void mapping_tally_line(struct mapping_tally *scan, const char *line)
@@ -94,6 +108,5 @@ void mapping_tally_line(struct mapping_tally *scan, const char *line)
 
 void mapping_tally_end(struct mapping_tally *scan)
 {
-    if (scan->held.end)
-        tally_mapping(scan, &scan->held, HOLDER(ANONYMOUS));
+    tally_held(scan);
 }

@@ -13,6 +13,7 @@ struct mapping_tally {
     size_t budget_count;
     uint64_t count;
     struct mapping held; /* an anonymous mapping, whose kind may depend on the next */
+    bool holds_stack;    /* that is a part of a stack */
 };
 
 void mapping_tally_line(struct mapping_tally *scan, const char *line);

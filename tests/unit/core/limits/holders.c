@@ -82,3 +82,19 @@ Test(holders, mappings_are_told_by_kind_and_files_by_family)
     assert_contains(count->holder[0]->name, "/logs/orders-");
     cr_assert_str_eq(count->holder[1]->name, "/my files/a.jar");
 }
+
+Test(holders, an_arena_is_found_when_the_kernel_has_joined_it_to_a_neighbour)
+{
+    machine_set_rlimits("unlimited", "9000000000");
+    machine_write("/proc/self/maps", "c0000000-fe000000 rw-p 00000000 00:00 0 \n" /* a Java heap */
+                                     "fe000000-100000000 ---p 00000000 00:00 0 \n"
+                                     "7f0003f00000-7f0004021000 rw-p 00000000 00:00 0 \n"
+                                     "7f0004021000-7f0008000000 ---p 00000000 00:00 0 \n"
+                                     "7f000be00000-7f000be04000 ---p 00000000 00:00 0 \n"
+                                     "7f000be04000-7f000c021000 rw-p 00000000 00:00 0 \n"
+                                     "7f000c021000-7f0010000000 ---p 00000000 00:00 0 \n");
+    const pb_budget *bytes = read_budget(BUDGET(RLIMIT_AS));
+    cr_assert_eq(total_of(bytes, HOLDER(MALLOC_ARENAS)), 128 * MIB);
+    cr_assert_eq(total_of(bytes, HOLDER(STACKS)), 2 * MIB);
+    cr_assert_eq(total_of(bytes, HOLDER(ANONYMOUS)), 1025 * MIB);
+}
