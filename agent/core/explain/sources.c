@@ -36,7 +36,9 @@ void source_add_headline(const struct diagnosis *diagnosis, struct text *out)
         text_add(out, "Only a part of the threads is in %s, and that part shows no cause.",
                  evidence_words(source));
     else if (verdict->cause == CAUSE_UNKNOWN)
-        text_add(out, "There are many threads of one sort, and %s cannot show why.",
+        text_add(out, "There are %s of one sort, and %s cannot show why.",
+                 verdict->culprit && site_is_of_pools(verdict->culprit) ? "several pools"
+                                                                        : "many threads",
                  evidence_words(source));
     else if (verdict->culprit)
         text_add(out, "Threads have piled up in %s.", evidence_words(source));

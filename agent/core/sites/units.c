@@ -237,10 +237,23 @@ static bool none_missing(const struct sites *sites, const struct site *site,
            all->span_us * 2 >= saturating_sub(sites->time_us, MIN(sites->began_us, all->first_us));
 }
 
+/* Only a size that most units have can outlast being paired off against the others. */
+static uint32_t count_copies(const struct unit *units, uint32_t count)
+{
+    uint32_t size = 0, lead = 0, copies = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        size = lead ? size : units[i].threads;
+        lead = units[i].threads == size ? lead + 1 : lead - 1;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        copies += units[i].threads == size;
+    return copies * 2 > count ? copies : 0;
+}
+
 struct units units_measure(const struct sites *sites, const struct site *site, enum units_of what)
 {
     uint32_t count = list_units(sites, site, what);
-    struct units units = {.older = count / 2};
+    struct units units = {.older = count / 2, .copies = count_copies(sites->units, count)};
     for (uint32_t i = 0; i < count; i++) {
         const struct unit *unit = &sites->units[i];
         units.older_in_use += i < units.older && is_in_use(sites, unit, count);

@@ -35,6 +35,7 @@ struct units {
      * the application began or to the start of their numbering, or if more came between two dumps
      * and none went. It is always true of a trace. */
     bool none_missing;
+    uint32_t copies;  /* that have the same number of threads, if most do; else 0 */
     uint32_t ticking; /* staying, and run now and then without being given work */
 };
 

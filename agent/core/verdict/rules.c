@@ -99,6 +99,20 @@ static bool redeploys(const struct evidence *evidence)
            units->older_in_use * 2 <= units->older;
 }
 
+/* Only a trace has class loaders. In other files, a few copies of one pool are not known to be
+ * harmless unless they are seen to have stopped coming. */
+static bool may_be_redeploys(const struct evidence *evidence)
+{
+    const struct model *model = evidence->sites->model;
+    const struct units *units = &evidence->units;
+    if (!model_is_from_files(model) || !evidence->of_pools || units->copies < LOADERS ||
+        units->older_in_use * 2 > units->older)
+        return false;
+    if (model->source->has_ages || model->source->type == SOURCE(JFR))
+        return keeps_growing(&units->staying, LOADERS);
+    return model->source->snapshots == 1 || (units->staying.timed && rises(&units->staying));
+}
+
 static bool native_teams(const struct evidence *evidence)
 {
     return team_library_of(evidence->sites->model, evidence->site->origin);
@@ -389,7 +403,7 @@ static enum trend mild_trend(const struct evidence *evidence, struct site_verdic
     const struct site *site = evidence->site;
     const struct growth *all = &evidence->units.all;
     if (verdict->rule == RULE_NO_EVIDENCE) {
-        verdict->suspect = evidence->of_pools ? site->pools > SEVERAL
+        verdict->suspect = evidence->of_pools ? site->pools > SEVERAL || may_be_redeploys(evidence)
                                               : site->live >= (origin_has_stacks(site->origin) ||
                                                                        site->activity.sampled
                                                                    ? THREADS_GROWING
@@ -412,6 +426,9 @@ struct site_verdict rules_judge(const struct sites *sites, const struct site *si
     struct site_verdict verdict = {0};
     while (rules[verdict.rule].fits && !rules[verdict.rule].fits(&evidence))
         verdict.rule++;
+    if ((verdict.rule == RULE_FEW_THREADS || verdict.rule == RULE_FIXED_SET) &&
+        may_be_redeploys(&evidence))
+        verdict.rule = RULE_NO_EVIDENCE;
     verdict.trend = rules[verdict.rule].trend;
     if (verdict.trend == TREND_STEADY)
         verdict.trend = mild_trend(&evidence, &verdict);

@@ -1,6 +1,7 @@
 // A gRPC server runs calls on its default executor, a cached pool. The handler waits for a dead database.
 // cause: pool-growth
 // uses: grpc
+// since: 11
 // layout: jar
 package com.shop.inventory;
 

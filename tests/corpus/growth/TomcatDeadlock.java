@@ -1,6 +1,7 @@
 // Tomcat's maxThreads is in effect no bound. Two requests deadlock, and all later ones wait for them.
 // cause: pool-growth
 // uses: embedded-tomcat
+// since: 11
 // jdk: 21
 // layout: fat
 package com.shop.transfers;

@@ -3,6 +3,7 @@
 // says: connection
 // says: fit|room
 // uses: activemq
+// since: 11
 // flags: -Dactivemq.idgenerator.localport=1
 package com.shop.broker;
 

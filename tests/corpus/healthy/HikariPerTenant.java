@@ -1,6 +1,7 @@
 // Each of 40 tenants gets a data source at start-up. All are used, though their housekeepers sleep.
 // cause: none
 // uses: hikari
+// since: 11
 // jdk: 21
 // tasks: 120
 package com.shop.customers;

@@ -1,6 +1,7 @@
 // A web application is redeployed again and again, and stops its library's pool each time.
 // cause: none
 // uses: tomcat
+// since: 11
 // layout: war
 // tasks: 120
 package com.shop.home;

@@ -2,6 +2,7 @@
 // The broker is in the same JVM, so each connection holds a thread there too.
 // cause: leak
 // uses: activemq
+// since: 11
 // jdk: 11
 // flags: -Dactivemq.idgenerator.localport=1
 package com.shop.dispatch;

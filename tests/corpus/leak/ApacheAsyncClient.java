@@ -1,6 +1,7 @@
 // Each call starts an asynchronous client. Its reactor thread starts a dispatcher for each core.
 // cause: leak
 // uses: httpasyncclient
+// since: 11
 // jdk: 11
 // layout: jar
 // tasks: 400

@@ -1,6 +1,7 @@
 // Each call builds a client with a thread that evicts idle connections, and closes only the response.
 // cause: leak
 // uses: httpclient5
+// since: 11
 // jdk: 21
 // layout: boot
 package com.shop.partners;

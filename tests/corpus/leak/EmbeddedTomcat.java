@@ -1,6 +1,7 @@
 // The main method starts Tomcat. A servlet from another team's package leaks a pool for each request.
 // cause: leak
 // uses: embedded-tomcat
+// since: 11
 // layout: boot
 package com.shop;
 

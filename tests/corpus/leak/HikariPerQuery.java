@@ -1,6 +1,7 @@
 // Each query builds a data source, and closes only its connection.
 // cause: leak
 // uses: hikari
+// since: 11
 // layout: boot
 package com.shop.customers;
 

@@ -3,6 +3,7 @@
 // says: class loader
 // says: Telemetry\.java:[0-9]+
 // uses: tomcat
+// since: 11
 // jdk: 11
 // layout: war
 package com.shop.home;

@@ -1,6 +1,7 @@
 // A servlet leaks a pool for each request. The application is deployed only once.
 // cause: leak
 // uses: tomcat
+// since: 11
 // jdk: 21
 // layout: war
 package org.eclipse.storefront;

@@ -2,6 +2,7 @@
 // cause: leak
 // says: class loader
 // uses: tomcat
+// since: 11
 // layout: war
 // tasks: 70
 package com.shop.rates;

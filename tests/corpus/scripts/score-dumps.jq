@@ -3,16 +3,18 @@
 
 def sound: IN("none", "limit-too-low");
 
-# Dumps name no line. The right suspect is the site that gained most between the two, or else the largest.
+# Dumps name no line. The right suspect is the site that gained most between the two, or else the
+# largest. A gain of one is a passing thread. A recording may have several sites with that name: the
+# largest counts, and the one with the most pools.
 def grower($first; $second):
-    $second.sites | map(select(.kind == "java")) | max_by([.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0), .live]).name;
+    $second.sites | map(select(.kind == "java")) | max_by([(.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0) | if . > 1 then . else 0 end), .live]).name;
 
 def outcome($answer; $grower):
     .verdict as $verdict
-    | (first(.sites[] | select(.name == $grower)).label // null) as $site
+    | ([.sites[] | select(.name == $grower)] | [first, max_by(.pools) | .label // empty]) as $labels
     | ([$verdict.findings[].text] | join(" ")) as $text
     | ($verdict.culprit // "") as $culprit
-    | ($site != null and ($text | contains($site))
+    | (any($labels[]; . as $site | $text | contains($site))
        or any($answer.culprits[]; . as $line | $culprit | contains("(\($line))"))) as $suspect
     | if $verdict == null then "unread"
       elif $answer.cause | sound then

@@ -103,6 +103,16 @@ Test(incidents, every_form_of_dump_gives_the_same_threads)
     }
 }
 
+/* Each has three idle pools of one thread, which one loop made. Redeploys would leave the same. */
+Test(incidents, copies_of_a_pool_are_a_suspect_only_if_their_ages_are_unknown)
+{
+    json_t *ageless = report_of(sample_path(samples[0])),
+           *aged = report_of(sample_path(samples[1]));
+    cr_assert_str_eq(json_text_at(ageless, "verdict.cause"), "unknown");
+    assert_contains(json_text_at(ageless, "verdict.culprit"), "export-*");
+    cr_assert_str_eq(json_text_at(aged, "verdict.cause"), "none");
+}
+
 /* The first is how Spring's actuator and VisualVM print a ThreadInfo, the second its own way. */
 Test(incidents, a_thread_mx_bean_may_be_printed_as_text)
 {
