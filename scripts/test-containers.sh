@@ -8,6 +8,7 @@
 #   systemd   units, users' units and shells; the runbook's steps; the machine's limits
 #   docker    the Dockerfile, `docker run`, the runbook, and memory that is full or runs out
 #   podman    the same without root
+#   kubernetes  a kubelet runs the manifest's pod into podPidsLimit; the runbook's kubectl lines
 #   servers   healthy Tomcat, ZooKeeper and ActiveMQ log nothing and fire no alert; a leak does both
 # It needs x86-64 Debian and a core to itself, or the guest's services time out. TARBALL names a
 # package to test instead of a new one.
@@ -23,7 +24,7 @@ share=$build_folder/containers
 # that is mounted at /jre.
 make_app_files() {
     local files=$share/app
-    mkdir -p "$files"/{bin,etc,jre} "$share/classes"
+    mkdir -p "$files"/{bin,etc,jre,opt} "$share/classes"
     mkdir -m 1777 "$files/tmp"
     javac -d "$share/classes" "$root"/tests/jvm/java/{Fill,com/vendor/Codec}.java
     jar --create --file "$files/app.jar" --main-class Fill -C "$share/classes" .
@@ -31,7 +32,7 @@ make_app_files() {
     quietly "$share/jre/bin/java" -Xshare:dump
     cp "$guest/busybox" "$files/bin"
     ln -s /jre/bin/java "$files/bin/java"
-    for applet in sh mkdir sleep true seq; do ln -s busybox "$files/bin/$applet"; done
+    for applet in sh mkdir sleep true seq rm tar grep sed test; do ln -s busybox "$files/bin/$applet"; done
     cp --dereference --parents --target-directory "$files" /lib64/ld-linux-x86-64.so.2 \
         /lib/x86_64-linux-gnu/lib{{c,m,stdc++}.so.6,dl.so.2,pthread.so.0,{rt,gcc_s,z}.so.1}
     tar --create --file "$share/app.tar" --owner=0 --group=0 --directory "$files" .
@@ -46,11 +47,18 @@ fill_share() {
     make_app_files
 }
 
+prepare_kubernetes() {
+    conda_install "$cache/kubernetes" kubernetes-server=1.34 kubernetes-client=1.34 etcd
+    "$root/scripts/image.sh" "$share"/dist/*.tar.gz
+    mkdir -p "$share/kubernetes/bin"
+    cp "$cache"/kubernetes/bin/{etcd,kube-apiserver,kubelet,kubectl} "$share/kubernetes/bin"
+    quietly openssl genrsa -out "$share/kubernetes/accounts.key" 2048
+    "$tests/images.sh" "$share/kubernetes"
+}
+
 # Each script gets a network of its own, which has only loopback.
 check_manifest() {
     local PATH=$cache/kubernetes/bin:$PATH script
-    conda_install "$cache/kubernetes" kubernetes-server=1.34 kubernetes-client=1.34 etcd
-    "$root/scripts/image.sh" "$share"/dist/*.tar.gz
     for script in manifest pod; do
         unshare --map-root-user --net --mount "$tests/$script.sh" "$share/$script" \
             "$root/docs/kubernetes.yaml"
@@ -85,7 +93,7 @@ check_alerts() {
 }
 
 help_if_asked "$@"
-(($#)) || set -- manifest systemd docker podman servers
+(($#)) || set -- manifest systemd docker podman servers kubernetes
 in_guest=()
 for step; do
     [[ -f $tests/steps/$step.sh || $step == manifest ]] || die "no step \"$step\"; see --help"
@@ -98,6 +106,7 @@ umask 022
 rm -rf "$share"
 mkdir -p "$share"
 fill_share
+[[ ! $* =~ manifest|kubernetes ]] || prepare_kubernetes
 [[ " $* " != *" manifest "* ]] || check_manifest
 if ((${#in_guest[@]})); then
     boot_guest "${in_guest[@]}"

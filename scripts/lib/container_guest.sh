@@ -1,5 +1,5 @@
-# Makes the disk of the virtual machine in which scripts/test-containers.sh runs systemd, Docker
-# and Podman. Needs common.sh and debian.sh.
+# Makes the disk of the virtual machine in which scripts/test-containers.sh runs systemd, Docker,
+# Podman and Kubernetes. Needs common.sh and debian.sh.
 # shellcheck shell=bash disable=SC2154
 
 guest=$cache/container-guest
@@ -14,7 +14,7 @@ make_guest_disk() (
     mv "$files"/boot/vmlinuz-* "$guest/vmlinuz"
     modules=$(echo "$files"/lib/modules/*)
     find "$modules" -regextype egrep \
-        -regex '.*/(9p|9pnet|9pnet_virtio|netfs|fscache|virtio|virtio_(ring|blk|pci.*)|ext4|jbd2|mbcache|crc16|crc32c_generic|overlay)[.]ko' \
+        -regex '.*/(9p|9pnet|9pnet_virtio|netfs|fscache|virtio|virtio_(ring|blk|pci.*)|ext4|jbd2|mbcache|crc16|crc32c_generic|overlay|veth)[.]ko' \
         -exec mv -t "$guest/modules" {} +
     rm -r "$modules" "$files"/usr/share/{doc,locale,man}
     cp "$files/bin/busybox" "$guest"
@@ -25,5 +25,5 @@ make_guest_disk() (
 install_container_guest() {
     local packages
     mapfile -t packages < <(packages_of container-guest)
-    once "$guest" "${packages[*]}" make_guest_disk "${packages[@]}"
+    once "$guest" "${packages[*]} $(declare -f make_guest_disk)" make_guest_disk "${packages[@]}"
 }

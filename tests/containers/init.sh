@@ -9,7 +9,7 @@ mount -t proc proc /proc
 mount -t devtmpfs dev /dev
 mv /modules/* "/lib/modules/$(uname -r)"
 depmod
-modprobe -a virtio_pci virtio_blk crc32c_generic ext4 overlay 9pnet_virtio 9p
+modprobe -a virtio_pci virtio_blk crc32c_generic ext4 overlay veth 9pnet_virtio 9p
 mount -t ext4 -o nobarrier /dev/vda /root
 cd /root || exit
 mkdir -p source share home/shop var/lib/systemd/linger

@@ -36,6 +36,12 @@ void *arena_alloc(struct arena *arena, size_t bytes)
     return block + 1;
 }
 
+void *arena_alloc_unset(struct arena *arena, size_t bytes)
+{
+    void *block = arena_alloc(arena, bytes);
+    return block ? memset(block, 0xa5, bytes) : NULL;
+}
+
 void arena_free(struct arena *arena, void *block)
 {
     if (!block)

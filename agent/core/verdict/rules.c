@@ -192,14 +192,15 @@ static bool unbounded_pool(const struct evidence *evidence)
     if (!site->pool_max && site->largest_pool < HUGE_POOL) /* it may be at its bound */
         return site->by_name && most_sampled(evidence, site->activity.stuck) &&
                keeps_growing(workers, MANY);
-    if (evidence->filled_limit)
+    /* A cached pool with idle workers asks for no more, so it is not what filled the limit. */
+    bool times_out = site->pool_max == INT32_MAX && most_sampled(evidence, site->activity.idle);
+    if (evidence->filled_limit && (site->failures || !times_out))
         return true;
     if (site->largest_pool < MANY)
         return false;
     bool over_time = came_over_time(workers, THREADS_AT_LIMIT);
     if (most_sampled(evidence, site->activity.stuck))
         return over_time || site->largest_pool >= HARDLY_MEANT;
-    bool times_out = site->pool_max == INT32_MAX && most_sampled(evidence, site->activity.idle);
     return keeps_growing(workers, MANY / 2) && !times_out;
 }
 
@@ -208,6 +209,9 @@ static bool pool_keeps_up(const struct evidence *evidence)
     const struct site *site = evidence->site;
     /* So many idle workers under a finite bound may be core threads, which never end. */
     if (!evidence->one_pool || (site->largest_pool > HUGE_POOL && site->pool_max != INT32_MAX))
+        return false;
+    /* A scheduler starts workers up to its core size, whether they are needed or not. */
+    if (site->pool_kind == POOL_SCHEDULER && !site->pool_max && site->largest_pool >= MANY)
         return false;
     if (site->activity.sampled)
         return !most_sampled(evidence, site->activity.stuck);

@@ -1,6 +1,7 @@
 // A client has five connections for a host, and they hang. A cached pool's workers wait to lease one.
 // cause: pool-growth
 // uses: httpclient5
+// since: 11
 // jdk: 25
 package com.shop.tracking;
 

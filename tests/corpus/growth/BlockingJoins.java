@@ -1,5 +1,6 @@
 // Tasks in a fork-join pool of four join replies that are late, so the pool adds a worker for each.
 // cause: pool-growth
+// since: 11
 package com.shop.quotes;
 
 import corpus.Harness;

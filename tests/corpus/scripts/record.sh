@@ -55,6 +55,7 @@ dump_run() {
         quietly jattach "$pid" jcmd 'JFR.dump name=corpus filename=recording.jfr' || true
     fi
     kill -KILL "$pid" || true
+    rm -f "/tmp/.java_pid$pid" # or no JVM of another user that gets this pid could be attached to
     [[ -s recording.jfr ]] || die "$1 did not finish its run; see $saved/dumps.log"
     install -m 644 recording.jfr "$saved"
 }

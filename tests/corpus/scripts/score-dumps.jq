@@ -6,12 +6,14 @@ def sound: IN("none", "limit-too-low");
 # Dumps name no line. The right suspect is the site that gained most between the two, or else the
 # largest. A gain of one is a passing thread. A recording may have several sites with that name: the
 # largest counts, and the one with the most pools.
-def grower($first; $second):
-    $second.sites | map(select(.kind == "java")) | max_by([(.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0) | if . > 1 then . else 0 end), .live]).name;
+def growers($first; $second):
+    $second.sites | map(select(.kind == "java"))
+    | group_by([(.live - (.label as $name | [$first.sites[] | select(.label == $name).live][0] // 0) | if . > 1 then . else 0 end), .live])
+    | last | map(.name);
 
-def outcome($answer; $grower):
+def outcome($answer; $growers):
     .verdict as $verdict
-    | ([.sites[] | select(.name == $grower)] | [first, max_by(.pools) | .label // empty]) as $labels
+    | ([.sites[] | select(.name | IN($growers[]))] | [(first.live as $most | .[] | select(.live == $most)), max_by(.pools) | .label // empty]) as $labels
     | ([$verdict.findings[].text] | join(" ")) as $text
     | ($verdict.culprit // "") as $culprit
     | (any($labels[]; . as $site | $text | contains($site))
@@ -29,10 +31,10 @@ def tally: group_by(.outcome) | map("\(length) \(.[0].outcome)") | join(", ");
 
 [inputs] as $all
 | [range(0; $all | length; 5) as $at | $all[$at] as $answer
-   | grower($all[$at + 1]; $all[$at + 2]) as $grower
+   | growers($all[$at + 1]; $all[$at + 2]) as $growers
    | {"one dump": 2, "two dumps": 3, "JFR": 4} | to_entries[] | $all[$at + .value] as $report
    | {service: $answer.service, files: .key, healthy: ($answer.cause | sound),
-      outcome: ($report | outcome($answer; $grower)), verdict: $report.verdict}]
+      outcome: ($report | outcome($answer; $growers)), verdict: $report.verdict}]
 | (.[] | select(.outcome | IN("right", "suspected") | not)
    | "\(.service), \(.files): \(.outcome) (\(.verdict.cause) by \(.verdict.rule), at \(.verdict.culprit))"),
   (group_by(.files)[] | "\(.[0].files): faulty: \(map(select(.healthy | not)) | tally); healthy: \(map(select(.healthy)) | tally)"),
