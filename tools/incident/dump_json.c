@@ -47,6 +47,7 @@ static void read_thread_field(struct dump_json *dump, const char *key, const cha
 {
     struct sighting *thread = &dump->thread;
     char value[MAX_NAME_BYTES];
+    dump->is_fragment |= !dump->snapshot.lists_virtual && same_word(key, "tid");
     if (same_word(key, "stack") || same_word(key, "stackTrace"))
         stack_add(dump->table, &dump->builder, skip_blanks(COPY_VALUE(value)));
     else if (same_word(key, "name") || same_word(key, "threadName"))
@@ -127,7 +128,7 @@ void dump_json_begin(struct dump_json *dump, struct stack_table *table, const ch
 
 void dump_json_end(struct dump_json *dump)
 {
-    dump->snapshot.whole = dump->walk.state == JSON_DONE;
+    dump->snapshot.whole = dump->walk.state == JSON_DONE && !dump->is_fragment;
     dump->snapshot.cut = !dump->snapshot.whole;
     json_walk_end(&dump->walk);
 }

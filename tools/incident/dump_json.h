@@ -10,6 +10,7 @@ struct dump_json {
     struct snapshot snapshot;
     uint64_t container;
     size_t container_start; /* its first thread */
+    bool is_fragment; /* one container's threads, from a dump_to_file that has lost its beginning */
     struct sighting thread;
     char name[MAX_NAME_BYTES];
     struct frame_parts frame;

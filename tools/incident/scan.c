@@ -101,7 +101,7 @@ static void end_json(struct scan *scan)
     scan->in_json = false;
     dump_json_end(&scan->json);
     scan->has_broken_json |=
-        scan->json.snapshot.cut && (*scan->json.name || scan->json.snapshot.lists_virtual);
+        scan->json.snapshot.cut && (*scan->json.walk.keys[1] && scan->json.walk.objects);
     add_snapshot(scan, &scan->json.snapshot, NULL);
 }
 

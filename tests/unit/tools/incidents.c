@@ -231,6 +231,15 @@ Test(incidents, a_file_that_is_cut_short_gives_what_came_before_and_says_so)
     }
 }
 
+Test(incidents, what_follows_damage_in_a_json_dump_is_not_a_whole_dump)
+{
+    json_t *report =
+        report_on(replaced(sample("dump_json/to-file"), "\"processId\"", "INFO \"processId\""));
+    cr_assert_str_eq(json_text_at(report, "verdict.cause"), "unknown");
+    cr_assert_eq(json_int_at(site_named(report, "export-*"), "live"), 3);
+    assert_contains(json_show(json_at(report, "notes")), "cut short");
+}
+
 Test(incidents, threads_that_a_cut_dump_lacks_have_not_ended)
 {
     const char *whole = sample("dump_text/jstack-8");
@@ -311,8 +320,7 @@ Test(incidents, what_cannot_be_read_is_named)
                    "is an hs_err file from Windows");
     assert_refused(saved("a", "Started.\n{\"threads\": [1, 2]}\n"),
                    "no error about starting a thread");
-    assert_refused(saved("a", "{\"threads\":[{\"threadName\":\"main\",\"threadId\":NaN}]}"),
-                   "cut short or invalid");
+    assert_refused(saved("a", "{\"threads\":[{\"blockedCount\":NaN}]}"), "cut short or invalid");
     file_write_bytes(scratch_path("a.jfr"), "FLR\0\0\2", 6);
     const struct process *tool =
         run(ARGS("env", "-u", "JAVA_HOME", "PATH=/nowhere", tool_path(), "report", "a.jfr"));
