@@ -2,14 +2,14 @@
 # Usage: scripts/test-containers.sh [STEP...]
 #
 # Tests the package, its image and the docs' own lines in real containers. By default all steps:
-#   manifest  a Kubernetes API server accepts docs/kubernetes.yaml as a restricted workload, and
-#             the image's command and the manifest's agent options and exporter work together
+#   manifest    a Kubernetes API server accepts docs/kubernetes.yaml as a restricted workload, and
+#               the image's command and the manifest's agent options and exporter work together
 # The others share one boot of a virtual machine that has no network:
-#   systemd   units, users' units and shells; the runbook's steps; the machine's limits
-#   docker    the Dockerfile, `docker run`, the runbook, and memory that is full or runs out
-#   podman    the same without root
+#   systemd     units, users' units and shells; the runbook's steps; the machine's limits
+#   docker      the Dockerfile, `docker run`, the runbook, and memory that is full or runs out
+#   podman      the same without root
 #   kubernetes  a kubelet runs the manifest's pod into podPidsLimit; the runbook's kubectl lines
-#   servers   healthy Tomcat, ZooKeeper and ActiveMQ log nothing and fire no alert; a leak does both
+#   servers     healthy Tomcat, ZooKeeper and ActiveMQ log nothing and fire no alert; a leak does both
 # It needs x86-64 Debian and a core to itself, or the guest's services time out. TARBALL names a
 # package to test instead of a new one.
 . "$(dirname "$0")/lib/common.sh"

@@ -19,7 +19,7 @@ bool reports_visit(const struct collection *traces, struct trace_request request
         collection_select(traces, i, &request);
         struct trace trace;
         if (!trace_load(&request, &trace)) {
-            complete &= several && strstr(trace.error, "--until is earlier than th");
+            complete &= several && trace.begins_later;
             continue;
         }
         arena_reset(scratch);

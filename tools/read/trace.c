@@ -40,6 +40,13 @@ static void begin_run(struct fold *fold)
     fold->begun = fold->forgot = false;
 }
 
+static void refuse_window(struct fold *fold, const char *what, uint64_t begins_unix_us)
+{
+    fold->trace->begins_later = true;
+    text_add(&fold->error, "the time that was given is earlier than %s, which begins at ", what);
+    text_add_date(&fold->error, begins_unix_us, 0);
+}
+
 static void set_window(struct fold *fold, uint64_t start_unix_us)
 {
     const struct trace_request *request = fold->request;
@@ -48,8 +55,7 @@ static void set_window(struct fold *fold, uint64_t start_unix_us)
     if (request->until.kind && request->since.kind && until_us < since_us) {
         text_add(&fold->error, "--until is earlier than --since");
     } else if (until_us < 0) {
-        text_add(&fold->error, "--until is earlier than the trace, which begins at ");
-        text_add_date(&fold->error, start_unix_us, 0);
+        refuse_window(fold, "the trace", start_unix_us);
     }
     fold->trace->since_us = since_us > 0 ? (uint64_t)since_us : 0;
     fold->trace->until_us = request->until.kind ? (uint64_t)until_us : UINT64_MAX;
@@ -159,8 +165,7 @@ static void fold_event(struct fold *fold, pb_event *event)
     if (!opens_segment(model, event)) {
         reach(fold, event->time_us);
     } else if (event->time_us > fold->stop_us && fold->trace->first_segment) {
-        text_add(&fold->error, "--until is earlier than this segment, which begins at ");
-        text_add_date(&fold->error, process_unix_us(model->process, event->time_us), 0);
+        refuse_window(fold, "this segment", process_unix_us(model->process, event->time_us));
         fold->stopped = true;
     }
     if (fold->stopped || (fold->forgot && !strip_totals(model, event)))

@@ -52,6 +52,7 @@ struct trace {
     uint64_t gaps, skipped_bytes, first_gap_offset; /* damage */
     uint64_t cut_bytes;                             /* of a last frame that is not whole */
     bool gzip_broken;
+    bool begins_later; /* than the window ends, which is then the error */
     char error[512]; /* a phrase to follow the name */
 };
 
