@@ -62,7 +62,8 @@ static struct outcome play_to_limit(int jdk, const char *incident, const char *p
 {
     struct outcome outcome = play(limited(jdk), incident, UNTIL_REFUSED, pause_ms);
     cr_assert_str_eq(json_text_at(outcome.report, "verdict.limit"), "rlimit-nproc");
-    cr_assert_eq(json_int_at(outcome.report, "live"), outcome.tasks);
+    cr_assert_eq(json_int_at(outcome.report, "live"), outcome.tasks, "not %lld tasks: %s",
+                 (long long)outcome.tasks, tool_text(ARGS("threads", trace_path())));
     return outcome;
 }
 
