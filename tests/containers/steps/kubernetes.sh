@@ -54,7 +54,8 @@ prepare() {
         podPidsLimit: $tasks, cgroupDriver: "systemd", containerRuntimeEndpoint: "unix:///run/node/socket",
         authentication: {anonymous: {enabled: true}, webhook: {enabled: false}},
         authorization: {mode: "AlwaysAllow"}, makeIPTablesUtilChains: false, runtimeRequestTimeout: "10m"}' >kubelet.json
-    systemd-run --unit kubelet --same-dir kubelet --config kubelet.json --kubeconfig config --node-ip 10.99.0.1
+    systemd-run --unit kubelet --same-dir kubelet --config kubelet.json --kubeconfig config --node-ip 10.99.0.1 \
+        --minimum-container-ttl-duration 1h
     wait_until kubectl wait --for condition=Ready node/guest
 }
 
