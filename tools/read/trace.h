@@ -53,7 +53,7 @@ struct trace {
     uint64_t cut_bytes;                             /* of a last frame that is not whole */
     bool gzip_broken;
     bool begins_later; /* than the window ends, which is then the error */
-    char error[512]; /* a phrase to follow the name */
+    char error[512];   /* a phrase to follow the name */
 };
 
 /* On false, `error` says why and there is nothing to free. Reading stops early, with true, once
