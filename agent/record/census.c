@@ -71,9 +71,9 @@ static void end_vanished(struct intake *intake)
 void census_end_absent(struct intake *intake)
 {
     struct journal *journal = intake->journal;
-    for (const struct thread *thread = intake->roll_call_over ? journal->model->threads : NULL,
-                             *next;
-         thread; thread = next) {
+    if (!intake->roll_call_over)
+        return;
+    for (const struct thread *thread = journal->model->threads, *next; thread; thread = next) {
         next = thread->next;
         if (!thread->is.bound || !map_get(&intake->absent, thread->is.java_id))
             continue;

@@ -55,7 +55,7 @@ static void end_line(struct dump *dump)
 
 static void show_start(struct dump *dump, const struct step *step)
 {
-    pb_thread thread;
+    pb_thread thread = {0};
     thread_take_start(&thread, step);
     row_creation(&dump->row, &thread);
     row_origin(&dump->row, &dump->origins, dump->model, thread.origin);

@@ -100,8 +100,9 @@ static void end_json(struct scan *scan)
         return;
     scan->in_json = false;
     dump_json_end(&scan->json);
+    bool began_a_thread = scan->json.walk.objects && *scan->json.walk.keys[1];
     scan->has_broken_json |=
-        scan->json.snapshot.cut && (*scan->json.walk.keys[1] && scan->json.walk.objects);
+        scan->json.snapshot.cut && (began_a_thread || scan->json.snapshot.lists_virtual);
     add_snapshot(scan, &scan->json.snapshot, NULL);
 }
 

@@ -102,12 +102,6 @@ void row_creation(struct row *row, const pb_thread *thread)
     row_flag(row, "older_than_trace", thread->flags & THREAD_OLDER);
 }
 
-static void row_nulls(struct row *row, const char *const *keys)
-{
-    while (*keys)
-        row_null(row, *keys++);
-}
-
 static void row_pool(struct row *row, const struct model *model, const pb_thread *thread)
 {
     if (!thread->pool) {
@@ -136,8 +130,12 @@ void row_java(struct row *row, const struct model *model, const pb_thread *threa
         row_flag(row, "daemon", role->daemon);
         row_number(row, "priority", role->priority);
     } else {
-        row_nulls(row, (const char *[]){"java_id", "java_thread", "class", "group", "daemon",
-                                        "priority", NULL});
+        row_null(row, "java_id");
+        row_null(row, "java_thread");
+        row_null(row, "class");
+        row_null(row, "group");
+        row_null(row, "daemon");
+        row_null(row, "priority");
     }
     row_pool(row, model, thread);
 }

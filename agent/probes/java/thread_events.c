@@ -88,7 +88,7 @@ void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
         return;
     if (identity_rename(env, thread, state->name_hash) != state->name_hash)
         thread_events_need_end();
-    else if (++ends_on_trial == TRIAL_ENDS)
+    else if (thread_end == END_ON_TRIAL && ++ends_on_trial == TRIAL_ENDS)
         move_to(END_UNNEEDED);
     if (state->start.creation.kind == KIND(JAVA))
         return;

@@ -83,10 +83,7 @@ Test(inspect, counts_every_thread_and_measures_stacks_by_name)
     cr_assert_eq(json_int_at(deep, "live"), 5);
     /* musl adds a page for the thread's own data. */
     cr_assert_eq(json_int_at(deep, "stack_size"), 4194304 + (on_musl() ? 4096 : 0));
-    /* The kernel may join a stack of musl's to the mapping above it, and /proc then hides its top.
-     */
-    long long deepest = json_int_at(site_named(report, "pool-*-thread-*"), "deepest_bytes");
-    cr_assert(deepest > 0 && (deepest < 256 << 10 || on_musl()), "%lld bytes deep", deepest);
+    cr_assert_lt(json_int_at(site_named(report, "pool-*-thread-*"), "deepest_bytes"), 256 << 10);
 
     long long live = 0;
     for (size_t i = 0; i < json_array_size(json_at(report, "sites")); i++)

@@ -320,6 +320,9 @@ Test(incidents, what_cannot_be_read_is_named)
                    "is an hs_err file from Windows");
     assert_refused(saved("a", "Started.\n{\"threads\": [1, 2]}\n"),
                    "no error about starting a thread");
+    assert_refused(saved("a", "{\"threads\":[{\"threadName\":\"main\",\"threadId\":NaN}]}"),
+                   "cut short or invalid");
+    assert_refused(saved("a", "{\"threadDump\": {"), "cut short or invalid");
     assert_refused(saved("a", "{\"threads\":[{\"blockedCount\":NaN}]}"), "cut short or invalid");
     file_write_bytes(scratch_path("a.jfr"), "FLR\0\0\2", 6);
     const struct process *tool =
